@@ -1,0 +1,47 @@
+# Turns the lines of src/patterns/CMakeLists.txt into sources and variant tables. Plain tables, and not statics that
+# register themselves, because a static link drops those.
+
+# Adds <pattern>/*.cpp, and <pattern>/<rung>.cu for each rung. reference.cpp, cpu.cpp and each rung define a record
+# that is named after the file.
+function(lanewise_pattern pattern)
+  cmake_parse_arguments(PARSE_ARGV 1 ladder "" "" RUNGS)
+  file(GLOB sources CONFIGURE_DEPENDS ${pattern}/*.cpp)
+  set(declarations "extern const variant<problem> reference, cpu;\n")
+  set(rows "{device_kind::cpu, &reference}, {device_kind::cpu, &cpu}")
+  if(LANEWISE_HAS_CUDA)
+    foreach(rung IN LISTS ladder_RUNGS)
+      list(APPEND sources ${pattern}/${rung}.cu)
+      string(APPEND declarations "namespace on_cuda { extern const variant<problem> ${rung}; }\n")
+      string(APPEND rows ", {device_kind::cuda, &on_cuda::${rung}}")
+    endforeach()
+  endif()
+  target_sources(lanewise PRIVATE ${sources})
+
+  set_property(TARGET lanewise APPEND_STRING PROPERTY LANEWISE_TABLES "
+namespace lanewise::patterns::${pattern} {
+struct problem;
+${declarations}ladder<problem> rungs() {
+  static constexpr rung<problem> table[] = {${rows}};
+  return table;
+}
+}
+")
+  set_property(TARGET lanewise APPEND_STRING PROPERTY LANEWISE_CATALOG
+               "    {\"${pattern}\", [] { return describe(${pattern}::rungs()); }},\n")
+endfunction()
+
+function(lanewise_write_tables)
+  get_property(tables TARGET lanewise PROPERTY LANEWISE_TABLES)
+  get_property(catalog TARGET lanewise PROPERTY LANEWISE_CATALOG)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/tables.cpp @ONLY CONTENT [[
+// Written by cmake/patterns.cmake.
+#include "runtime/ladder.hpp"
+@tables@
+std::span<const lanewise::patterns::catalog_entry> lanewise::patterns::catalog() {
+  static constexpr catalog_entry entries[] = {
+@catalog@  };
+  return entries;
+}
+]])
+  target_sources(lanewise PRIVATE ${PROJECT_BINARY_DIR}/tables.cpp)
+endfunction()

@@ -1,0 +1,13 @@
+// The whole public API. Plain C++20: no CUDA header is needed.
+#pragma once
+
+#include <lanewise/buffer.hpp>
+#include <lanewise/context.hpp>
+#include <lanewise/error.hpp>
+#include <lanewise/histogram.hpp>
+#include <lanewise/partition.hpp>
+#include <lanewise/reduce.hpp>
+#include <lanewise/scan.hpp>
+#include <lanewise/variants.hpp>
+#include <lanewise/version.hpp>
+#include <lanewise/view.hpp>

@@ -1,0 +1,10 @@
+#include "patterns/histogram/problem.hpp"
+
+namespace lanewise::patterns::histogram {
+
+extern const variant<problem> reference;
+extern const variant<problem> cpu{.name = "tuned",
+                                  .idea = "Not tuned yet: the reference.",
+                                  .run = [](call& run, const problem& job) { reference.run(run, job); }};
+
+}  // namespace lanewise::patterns::histogram

@@ -1,0 +1,10 @@
+#include "patterns/partition/problem.hpp"
+
+namespace lanewise::patterns::partition {
+
+extern const variant<problem> reference;
+extern const variant<problem> cpu{.name = "tuned",
+                                  .idea = "Not tuned yet: the reference.",
+                                  .run = [](call& run, const problem& job) { reference.run(run, job); }};
+
+}  // namespace lanewise::patterns::partition

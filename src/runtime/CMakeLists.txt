@@ -1,0 +1,10 @@
+target_sources(lanewise PRIVATE arrays.cpp context.cpp cpu.cpp execute.cpp ladder.cpp names.cpp)
+set_property(SOURCE names.cpp TARGET_DIRECTORY lanewise PROPERTY COMPILE_DEFINITIONS
+             LANEWISE_VERSION="${PROJECT_VERSION}" LANEWISE_CUDA_ARCHITECTURES="${LANEWISE_CUDA_ARCHITECTURES}")
+
+if(LANEWISE_HAS_CUDA)
+  target_sources(lanewise PRIVATE cuda.cpp kernels.cu)
+  target_link_libraries(lanewise PRIVATE CUDA::cudart_static)
+else()
+  target_sources(lanewise PRIVATE no_cuda.cpp)
+endif()

@@ -1,0 +1,94 @@
+#include <lanewise/buffer.hpp>
+#include <lanewise/context.hpp>
+#include <lanewise/error.hpp>
+
+#include <limits>
+
+#include "runtime/backend.hpp"
+#include "runtime/message.hpp"
+
+namespace lanewise {
+
+std::vector<device_info> devices() {
+  std::vector<device_info> found = detail::cuda_devices();
+  found.insert(found.begin(), context::cpu().device());
+  return found;
+}
+
+context context::best() {
+  for (const device_info& device : detail::cuda_devices()) {
+    if (detail::has_kernels_for(device)) return cuda(device.index);
+  }
+  return cpu();
+}
+
+context context::cpu(int threads) {
+  constexpr int max_threads = 4096;
+  if (threads < 0 || threads > max_threads) {
+    throw value_error(
+        detail::message("context::cpu: threads is ", threads, "; give 1 to ", max_threads, ", or 0 for all cores"));
+  }
+  return context(detail::make_cpu_backend(threads));
+}
+
+context context::cuda(int device) { return context(detail::make_cuda_backend(device)); }
+
+context context::cuda_stream(CUstream_st* stream) { return context(detail::make_cuda_backend(stream)); }
+
+const device_info& context::device() const noexcept { return backend_->info; }
+
+CUstream_st* context::stream() const noexcept { return backend_->stream; }
+
+void context::synchronize() const { backend_->synchronize(); }
+
+std::size_t context::scratch_bytes() const noexcept { return backend_->scratch.bytes + backend_->zeroed.bytes; }
+
+void context::release_scratch() const {
+  backend_->refuse_capture("release_scratch");
+  backend_->release_in_order(std::exchange(backend_->scratch, {}).memory);
+  backend_->release_in_order(std::exchange(backend_->zeroed, {}).memory);
+}
+
+namespace detail {
+
+void backend::refuse_capture(const char* operation) {
+  if (!capturing()) return;
+  throw value_error(
+      message(operation, ": the stream is being captured, and a graph cannot wait; call it before or after"));
+}
+
+void throw_out_of_memory(backend& device, const char* operation, std::size_t bytes) {
+  throw memory_error(message(operation, ": out of memory on ", device.info.name, ": ", bytes, " bytes are needed and ",
+                             device.free_bytes(), " are free; use a smaller array or free some memory"));
+}
+
+void* allocate(const context& ctx, std::int64_t count, std::size_t item_bytes) {
+  if (count < 0) throw value_error(message("buffer: size is ", count, "; it cannot be negative"));
+  if (count == 0) return nullptr;
+  if (static_cast<std::size_t>(count) > std::numeric_limits<std::int64_t>::max() / item_bytes) {
+    throw memory_error(message("buffer: ", count, " items of ", item_bytes, " bytes are past any memory; ",
+                               ctx.backend().free_bytes(), " bytes are free"));
+  }
+  void* memory = ctx.backend().allocate(count * item_bytes);
+  if (memory == nullptr) throw_out_of_memory(ctx.backend(), "buffer", count * item_bytes);
+  return memory;
+}
+
+void release(const context& ctx, void* memory) noexcept {
+  if (memory != nullptr) ctx.backend().release(memory);
+}
+
+void copy_items(const context& ctx, const void* from, std::int64_t from_count, void* to, std::int64_t to_count,
+                std::size_t item_bytes) {
+  if (from_count != to_count) {
+    throw value_error(message("copy: from has ", from_count, " items and to has ", to_count, "; they must be equal"));
+  }
+  if (from_count == 0 || from == to) return;
+  if (ctx.device().kind == device_kind::cpu && (is_gpu_memory(from) || is_gpu_memory(to))) {
+    throw value_error("copy: an array is in GPU memory but the context is the CPU's; pass the GPU's context");
+  }
+  ctx.backend().copy(from, to, from_count * item_bytes);
+}
+
+}  // namespace detail
+}  // namespace lanewise

@@ -1,0 +1,247 @@
+#include <cuda_runtime_api.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <lanewise/detail/call.hpp>
+#include <lanewise/error.hpp>
+#include <lanewise/version.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+
+#include "runtime/backend.hpp"
+#include "runtime/message.hpp"
+
+namespace lanewise::detail {
+
+// kernels.cu
+namespace on_cuda {
+const void* any_kernel();
+void gather(const call& run, const void* from, const index_map& map, void* to, std::int64_t count, int item_bytes);
+}  // namespace on_cuda
+
+namespace {
+
+// Asking CUDA about an address starts the driver, which a program that keeps to the CPU should not pay for.
+std::atomic<bool> gpu_in_use{false};
+
+void check(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Or the next launch would report it again.
+  throw_device_error(action, cudaGetErrorString(status));
+}
+
+/// Returns the device that was current.
+int make_current(int device) noexcept {
+  int previous = device;
+  cudaGetDevice(&previous);
+  if (previous != device) cudaSetDevice(device);
+  return previous;
+}
+
+class on_device {
+ public:
+  explicit on_device(int device) noexcept : previous_(make_current(device)) {}
+  on_device(const on_device&) = delete;
+  on_device& operator=(const on_device&) = delete;
+  ~on_device() { make_current(previous_); }
+
+ private:
+  int previous_;
+};
+
+/// The tests lower the limit to send a large GPU down the paths that a small one takes.
+std::size_t shared_memory_limit(std::size_t device_limit) {
+  constexpr std::size_t smallest_gpu = std::size_t{64} << 10;
+  const char* lowered = std::getenv("LANEWISE_SHARED_MEMORY_LIMIT");
+  if (lowered == nullptr) return device_limit;
+  return std::min(device_limit, std::max<std::size_t>(std::strtoull(lowered, nullptr, 10), smallest_gpu));
+}
+
+device_info describe_gpu(int device) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device), "describe the GPU");
+  return {.kind = device_kind::cuda,
+          .index = device,
+          .name = properties.name,
+          .processors = properties.multiProcessorCount,
+          .memory_bytes = properties.totalGlobalMem,
+          .cache_bytes = static_cast<std::size_t>(properties.l2CacheSize),
+          .compute_capability = properties.major * 10 + properties.minor,
+          .threads_per_processor = properties.maxThreadsPerMultiProcessor,
+          .shared_bytes_per_block = shared_memory_limit(properties.sharedMemPerBlockOptin)};
+}
+
+device_info usable_gpu(int device) {
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    cudaGetLastError();
+    throw device_error(message("no GPU can be used (", cudaGetErrorString(status),
+                               "); use the CPU, or install an NVIDIA driver for CUDA ", CUDART_VERSION / 1000));
+  }
+  if (device < 0 || device >= count) {
+    throw device_error(message("there is no GPU ", device, "; choose one from 0 to ", count - 1));
+  }
+  device_info info = describe_gpu(device);
+  if (!has_kernels_for(info)) {
+    throw device_error(message(
+        info.name, " (sm_", info.compute_capability, ") cannot load this build's kernels (", cuda_architectures(),
+        "); check that it is free, or build with -DCMAKE_CUDA_ARCHITECTURES=", info.compute_capability));
+  }
+  gpu_in_use = true;
+  return info;
+}
+
+cudaPointerAttributes describe_address(const void* address) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, address), "look up an address");
+  return attributes;
+}
+
+void* null_if_full(cudaError_t status, void* memory) {
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  check(status, "allocate memory");
+  return memory;
+}
+
+class cuda_backend final : public backend {
+ public:
+  cuda_backend(device_info gpu, cudaStream_t queue, bool owns_stream)
+      : backend(std::move(gpu), queue), owns_stream_(owns_stream) {}
+
+  ~cuda_backend() override {
+    const on_device scope(info.index);
+    if (scratch.memory != nullptr || zeroed.memory != nullptr) {
+      cudaDeviceSynchronize();  // Not the stream: a caller's may be gone by now.
+      cudaFree(scratch.memory);
+      cudaFree(zeroed.memory);
+    }
+    if (mailbox_ != nullptr) cudaFreeHost(mailbox_);
+    if (owns_stream_) cudaStreamDestroy(stream);
+  }
+
+  void* allocate(std::size_t bytes) override {
+    const on_device scope(info.index);
+    void* memory = nullptr;
+    const cudaError_t status = cudaMalloc(&memory, bytes);
+    return null_if_full(status, memory);
+  }
+
+  void release(void* memory) noexcept override {
+    const on_device scope(info.index);
+    cudaFree(memory);
+  }
+
+  void* allocate_in_order(std::size_t bytes) override {
+    void* memory = nullptr;
+    const cudaError_t status = cudaMallocAsync(&memory, bytes, stream);
+    return null_if_full(status, memory);
+  }
+
+  void release_in_order(void* memory) noexcept override {
+    const on_device scope(info.index);
+    if (memory != nullptr) cudaFreeAsync(memory, stream);
+  }
+
+  std::size_t free_bytes() override {
+    const on_device scope(info.index);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "read the free memory");
+    return free;
+  }
+
+  void zero(void* to, std::size_t bytes) override { check(cudaMemsetAsync(to, 0, bytes, stream), "clear memory"); }
+
+  void copy(const void* from, void* to, std::size_t bytes) override {
+    const on_device scope(info.index);
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy memory");
+  }
+
+  void gather(const call& run, const void* from, const index_map& map, void* to, std::int64_t count,
+              int item_bytes) override {
+    on_cuda::gather(run, from, map, to, count, item_bytes);
+  }
+
+  void synchronize() override {
+    const on_device scope(info.index);
+    check(cudaStreamSynchronize(stream), "finish the stream's work");
+  }
+
+  bool capturing() override {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    check(cudaStreamIsCapturing(stream, &status), "query the stream");
+    return status != cudaStreamCaptureStatusNone;
+  }
+
+  const char* foreign_memory(const void* address) override {
+    const cudaPointerAttributes attributes = describe_address(address);
+    if (attributes.type == cudaMemoryTypeUnregistered) return "host memory";
+    if (attributes.type == cudaMemoryTypeDevice && attributes.device != info.index) return "another GPU's memory";
+    return nullptr;
+  }
+
+  void* mailbox() override {
+    const on_device scope(info.index);
+    if (mailbox_ == nullptr) check(cudaMallocHost(&mailbox_, 8), "allocate pinned memory");
+    return mailbox_;
+  }
+
+  int enter(const char* operation) override {
+    nvtxRangePushA(operation);
+    return make_current(info.index);
+  }
+
+  void leave(int previous_device) noexcept override {
+    if (previous_device != info.index) cudaSetDevice(previous_device);
+    nvtxRangePop();
+  }
+
+ private:
+  bool owns_stream_;
+  void* mailbox_ = nullptr;
+};
+
+}  // namespace
+
+std::vector<device_info> cuda_devices() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) {  // No driver, an old one, or no GPU.
+    cudaGetLastError();
+    return {};
+  }
+  std::vector<device_info> found;
+  found.reserve(count);
+  for (int device = 0; device < count; ++device) found.push_back(describe_gpu(device));
+  return found;
+}
+
+bool has_kernels_for(const device_info& device) {
+  const on_device scope(device.index);
+  cudaFuncAttributes attributes{};
+  if (cudaFuncGetAttributes(&attributes, on_cuda::any_kernel()) == cudaSuccess) return true;
+  cudaGetLastError();
+  return false;
+}
+
+std::shared_ptr<backend> make_cuda_backend(int device) {
+  device_info info = usable_gpu(device);
+  const on_device scope(device);
+  // A blocking stream, so that a plain cudaMemcpy before or after a call is ordered with it.
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreate(&stream), "create a stream");
+  return std::make_shared<cuda_backend>(std::move(info), stream, true);
+}
+
+std::shared_ptr<backend> make_cuda_backend(CUstream_st* stream) {
+  int device = 0;
+  cudaGetDevice(&device);  // If this fails, usable_gpu says why.
+  return std::make_shared<cuda_backend>(usable_gpu(device), stream, false);
+}
+
+bool is_gpu_memory(const void* address) { return gpu_in_use && describe_address(address).type == cudaMemoryTypeDevice; }
+
+}  // namespace lanewise::detail

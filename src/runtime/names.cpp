@@ -1,0 +1,30 @@
+#include <lanewise/context.hpp>
+#include <lanewise/dtype.hpp>
+#include <lanewise/operation.hpp>
+#include <lanewise/version.hpp>
+
+#include "runtime/types.hpp"
+
+namespace lanewise {
+
+int size_of(dtype type) noexcept {
+  return detail::with_type(type, []<class T>(T) { return int{sizeof(T)}; });
+}
+
+std::string_view name_of(dtype type) noexcept {
+  constexpr std::string_view names[] = {"u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f32", "f64"};
+  return names[static_cast<int>(type)];
+}
+
+std::string_view name_of(op operation) noexcept {
+  constexpr std::string_view names[] = {"sum", "min", "max", "argmin", "argmax"};
+  return names[static_cast<int>(operation)];
+}
+
+std::string_view name_of(device_kind kind) noexcept { return kind == device_kind::cpu ? "cpu" : "cuda"; }
+
+std::string_view version() noexcept { return LANEWISE_VERSION; }
+
+std::string_view cuda_architectures() noexcept { return LANEWISE_CUDA_ARCHITECTURES; }
+
+}  // namespace lanewise
