@@ -1,5 +1,7 @@
-// Whether a result is right. Every array here, those in the options too, is in host memory, and the options that
-// choose a variant or a workspace are ignored. An unexpected NaN always fails.
+// Whether a result is right. Every array here, those in the options too, is in host memory, and the shapes and types
+// are those of a call that the library accepted. A workspace is ignored. An unexpected NaN always fails.
+//
+// Integers, minima, maxima, positions and counts must be exact. Float sums must be within an error bound.
 #pragma once
 
 #include <lanewise/lanewise.hpp>
@@ -10,12 +12,13 @@ namespace lanewise::workloads {
 
 struct verdict {
   bool passed = true;
-  double worst_error = 0;  ///< The largest absolute difference from the reference; for floats, from the f64 one.
+  double worst_error = 0;  ///< The largest absolute difference from the reference; for float sums, from a finer one.
   std::string fault{};     ///< The first thing wrong, with its position and both values.
 };
 
 verdict check_reduce(const any_const_view& in, const any_const_view& out, const reduce_options& options);
 
+/// Pass the variant that ran: "reference" adds floats left to right, as NumPy does, and is owed a wider bound.
 verdict check_scan(const any_const_view& in, const any_const_view& out, bool exclusive, const scan_options& options);
 
 verdict check_histogram(const any_const_view& values, const any_const_view& counts, const histogram_options& options);

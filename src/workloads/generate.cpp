@@ -1,0 +1,123 @@
+// Each item is a function of the seed and its index, in integer arithmetic alone. So threads need no shared state, and
+// no maths library can change a bit.
+#include "workloads/generate.hpp"
+
+#include <lanewise/detail/bits.hpp>
+
+#include <bit>
+#include <limits>
+
+#include "runtime/types.hpp"
+#include "workloads/items.hpp"
+
+namespace lanewise::workloads {
+namespace {
+
+using word = std::uint64_t;
+
+/// The word at `index` in the SplitMix64 sequence (Steele, Lea and Flood) that starts from `key`.
+word random_word(word key, word index) {
+  word bits = key + (index + 1) * 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
+/// A random one-to-one map of the numbers of `width` bits: each step can be undone.
+class permutation {
+ public:
+  permutation(word key, int width) : mask_(~word{0} >> (64 - width)), shift_((width + 1) / 2) {
+    for (int round = 0; round < rounds; ++round) keys_[round] = random_word(~key, round);
+  }
+
+  word operator()(word value) const {
+    for (const word key : keys_) {
+      value = ((value + (key >> 32)) * (key | 1)) & mask_;
+      value ^= value >> shift_;
+    }
+    return value;
+  }
+
+ private:
+  static constexpr int rounds = 4;
+  word mask_;
+  int shift_;
+  word keys_[rounds];
+};
+
+/// A rank below 2^octaves. Draws an octave and a rank in it evenly, then keeps the rank with a chance of the octave's
+/// start over the rank: in all, a chance in proportion to 1 / rank.
+word zipf_rank(word key, int octaves) {
+  for (word attempt = 0;; ++attempt) {
+    const word bits = random_word(key, attempt);
+    const word start = word{1} << (((bits >> 48) * octaves) >> 16);
+    const word rank = start + (bits & (start - 1));
+    if (((bits >> 24) & 0xffffff) * rank < start << 24) return rank;
+  }
+}
+
+/// The bits that a value is drawn with: all of an integer's, and a float's significand.
+int precision_of(dtype type) { return type == dtype::f32 ? 24 : type == dtype::f64 ? 53 : 8 * size_of(type); }
+
+/// Fills `words` with the items from index `first` on, as numbers of `precision_of(type)` bits, or indices if shuffled.
+void draw(distribution spread, dtype type, word key, word size, word first, std::span<word> words) {
+  const int precision = precision_of(type);
+  const int unused = 64 - precision;
+  const auto fill = [&](const auto& item) {
+    for (word index = 0; index < words.size(); ++index) words[index] = item(first + index);
+  };
+  switch (spread) {
+    case distribution::uniform: return fill([&](word index) { return random_word(key, index) >> unused; });
+    case distribution::shuffled: {
+      const permutation shuffle(key, std::bit_width((size - 1) | 1));
+      return fill([&](word index) {
+        index = shuffle(index);
+        while (index >= size) index = shuffle(index);  // Walking on round the cycle keeps the map one-to-one.
+        return index;
+      });
+    }
+    case distribution::zipf: {
+      const permutation spread_out(key, precision);
+      const int octaves = std::min(precision, 24);
+      return fill([&](word index) { return spread_out(zipf_rank(random_word(key, index), octaves)); });
+    }
+    case distribution::constant: {
+      const word value = (random_word(key, 0) >> 60 | 1) << (precision - 4);
+      return fill([&](word) { return value; });
+    }
+    case distribution::sorted: {
+      const word step = std::numeric_limits<word>::max() / size;
+      const word sign = detail::is_signed_integer(type) ? word{1} << 63 : 0;
+      return fill([&](word index) {
+        return ((index * step + detail::multiply_high(random_word(key, index), step)) ^ sign) >> unused;
+      });
+    }
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(distribution spread) noexcept {
+  constexpr std::string_view names[] = {"uniform", "shuffled", "zipf", "constant", "sorted"};
+  return names[static_cast<int>(spread)];
+}
+
+array generate(dtype type, const shape& extents, distribution spread, std::uint64_t seed) {
+  array result(context::cpu(), type, extents);
+  const word key = random_word(0, seed);
+  const bool fractions = detail::is_float(type) && spread != distribution::shuffled;
+  const double scale = fractions ? 1.0 / static_cast<double>(word{1} << precision_of(type)) : 1;
+  for_pieces(result.size(), chunk, [&](std::int64_t first, std::int64_t count) {
+    std::vector<word> words(count);
+    draw(spread, type, key, result.size(), first, words);
+    detail::with_unsigned_or_float(type, [&]<class T>(T) {
+      std::ranges::transform(words, result.items<T>().begin() + first, [scale](word bits) {
+        if constexpr (std::is_floating_point_v<T>) return static_cast<T>(static_cast<std::int64_t>(bits) * scale);
+        return static_cast<T>(bits);
+      });
+    });
+  });
+  return result;
+}
+
+}  // namespace lanewise::workloads
