@@ -6,6 +6,8 @@
 function(lanewise_pattern pattern)
   cmake_parse_arguments(PARSE_ARGV 1 ladder "" "" RUNGS)
   file(GLOB sources CONFIGURE_DEPENDS ${pattern}/*.cpp)
+  # GCC vectorises a choice between floats only if it need not keep their exception flags. No result changes.
+  set_property(SOURCE ${pattern}/cpu.cpp TARGET_DIRECTORY lanewise PROPERTY COMPILE_OPTIONS -fno-trapping-math)
   set(declarations "extern const variant<problem> reference, cpu;\n")
   set(rows "{device_kind::cpu, &reference}, {device_kind::cpu, &cpu}")
   if(LANEWISE_HAS_CUDA)
