@@ -1,10 +1,177 @@
+// Partition on the CPU. Each thread counts its share of the keys, the counts give it a place of its own in every
+// partition, and it moves its share there through small buffers. Past a few thousand partitions those buffers would
+// leave the cache, so a first pass splits by the upper half of the partition's number and a second by the lower.
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <utility>
+
+#include "patterns/cpu_threads.hpp"
+#include "patterns/partition/cpu_scatter.hpp"
 #include "patterns/partition/problem.hpp"
+#include "runtime/types.hpp"
 
 namespace lanewise::patterns::partition {
+namespace {
 
-extern const variant<problem> reference;
-extern const variant<problem> cpu{.name = "tuned",
-                                  .idea = "Not tuned yet: the reference.",
-                                  .run = [](call& run, const problem& job) { reference.run(run, job); }};
+constexpr int block_items = 256;
+constexpr int widest_pass = 4096;
+
+/// One pass over some of the items. The digit of partition p is `(p >> shift) - base`.
+struct pass {
+  columns<const void> from;
+  columns<void> to;
+  std::int64_t first;
+  std::int64_t end;
+  int shift;
+  std::uint32_t base;
+  int fanout;
+  std::int64_t* offsets;  ///< Gets where each digit starts.
+};
+
+template <class Key>
+void find_digits(const selector& select, const pass& step, const Key* keys, int count, digit* digits) {
+  prefetch_past(keys, count);
+  vectorized([=, shift = step.shift, base = step.base] {
+    const selector rule = select;
+    const auto fill = [&](auto partition_of) {
+      for (int index = 0; index < count; ++index) digits[index] = (partition_of(keys[index]) >> shift) - base;
+    };
+    if (rule.is_mask()) return fill([&](Key key) { return rule.by_mask(key); });
+    if (rule.hash) return fill([&](Key key) { return rule.by_hash(key); });
+    fill([&](Key key) { return rule.by_remainder(key); });
+  });
+}
+
+class splitter {
+ public:
+  splitter(call& run, const problem& job, int threads, int fanout)
+      : job_(job),
+        key_bytes_(size_of(job.keys.type)),
+        column_count_(job.value_bytes > 0 ? 2 : 1),
+        streaming_(worth_streaming(run, job.size * (key_bytes_ + job.value_bytes))),
+        starts_(run, threads, fanout),
+        cursors_(run, threads, 2 * fanout),
+        buffers_(run, threads, streaming_ ? column_count_ * fanout * buffer_bytes : 0) {}
+
+  /// Cuts the items into `shares`, one for each thread, which use the scratch of workers from `first_worker` on.
+  void split(const pass& step, int shares, int first_worker) const {
+    const std::int64_t share_items = divide_up(step.end - step.first, shares);
+    const auto share = [&](std::int64_t index) {
+      pass part = step;
+      part.first = smaller(step.first + index * share_items, step.end);
+      part.end = smaller(part.first + share_items, step.end);
+      return part;
+    };
+    for_each_task(shares, shares, [&](std::int64_t index, int) { count(share(index), first_worker + index); });
+    std::int64_t place = step.first;
+    for (int part = 0; part < step.fanout; ++part) {
+      step.offsets[part] = place;
+      for (int index = 0; index < shares; ++index) place += std::exchange(starts_[first_worker + index][part], place);
+    }
+    for_each_task(shares, shares, [&](std::int64_t index, int) { move(share(index), first_worker + index); });
+  }
+
+ private:
+  /// Calls `function(first, count, digits)`. Finding the digits twice costs less than keeping them in memory.
+  template <class Function>
+  void for_each_block(const pass& step, Function function) const {
+    for (std::int64_t first = step.first; first < step.end; first += block_items) {
+      const int size = static_cast<int>(smaller<std::int64_t>(block_items, step.end - first));
+      digit digits[block_items];
+      with_width(key_bytes_, [&]<class Key>(Key) {
+        find_digits(job_.select, step, static_cast<const Key*>(step.from.keys) + first, size, digits);
+      });
+      function(first, size, digits);
+    }
+  }
+
+  void count(const pass& step, std::int64_t worker) const {
+    // Two tables, so that equal neighbours do not wait for each other.
+    std::int64_t* even = cursors_[worker];
+    std::int64_t* odd = even + step.fanout;
+    std::fill_n(even, 2 * step.fanout, 0);
+    for_each_block(step, [even, odd](std::int64_t, int size, const digit* digits) {
+#pragma GCC unroll 4
+      for (int index = 0; index + 1 < size; index += 2) {
+        ++even[digits[index]];
+        ++odd[digits[index + 1]];
+      }
+      if (size % 2 == 1) ++even[digits[size - 1]];
+    });
+    std::transform(even, odd, odd, starts_[worker], std::plus{});
+  }
+
+  /// Keys and values move apart, each in input order, so they end in the same places.
+  void move(const pass& step, std::int64_t worker) const {
+    const bool buffered = streaming_ && (step.end - step.first) / step.fanout >= buffer_bytes;
+    const auto each_column = [&](auto function) {
+      for (int column = 0; column < column_count_; ++column) {
+        const scatter mover{.out = column == 0 ? step.to.keys : step.to.values,
+                            .starts = starts_[worker],
+                            .cursors = cursors_[worker] + column * step.fanout,
+                            .buffers = buffered ? buffers_[worker] + column * step.fanout * buffer_bytes : nullptr,
+                            .fanout = step.fanout};
+        with_width(column == 0 ? key_bytes_ : job_.value_bytes, [&]<class T>(T) {
+          function(mover, static_cast<const T*>(column == 0 ? step.from.keys : step.from.values));
+        });
+      }
+    };
+    each_column([]<class T>(const scatter& mover, const T*) { mover.begin<T>(); });
+    for_each_block(step, [&](std::int64_t first, int size, const digit* digits) {
+      each_column([&](const scatter& mover, const auto* items) { mover.add(items + first, digits, size); });
+    });
+    each_column([]<class T>(const scatter& mover, const T*) { mover.end<T>(); });
+  }
+
+  const problem& job_;
+  int key_bytes_;
+  int column_count_;
+  bool streaming_;
+  per_worker<std::int64_t> starts_;
+  per_worker<std::int64_t> cursors_;
+  per_worker<std::byte> buffers_;
+};
+
+void solve(call& run, const problem& job) {
+  const int partitions = static_cast<int>(job.select.partitions);
+  const int low_bits = partitions <= widest_pass ? 0 : static_cast<int>(std::bit_width(job.select.partitions - 1)) / 2;
+  const int groups = divide_up(partitions, 1 << low_bits);
+  const int threads = threads_for(run, job.size);
+  const route path(run, job, low_bits == 0 ? 1 : 2);
+  const splitter work(run, job, threads, larger(groups, 1 << low_bits));
+  std::int64_t* bounds = low_bits == 0 ? job.offsets : run.scratch<std::int64_t>(groups + 1);
+  if (run.sizing()) return;
+
+  work.split({path.from(0), path.to(0), 0, job.size, low_bits, 0, groups, bounds}, threads, 0);
+  bounds[groups] = job.offsets[partitions] = job.size;
+  if (low_bits == 0) return;
+
+  // One thread splits each group, except that all share a group which skewed keys have made large.
+  const auto shares_for = [&](std::int64_t group) {
+    const std::int64_t size = bounds[group + 1] - bounds[group];
+    return size > job.size / (4 * threads) ? threads_for(run, size) : 1;
+  };
+  const auto split_group = [&](std::int64_t group, int worker) {
+    const auto base = static_cast<std::uint32_t>(group << low_bits);
+    const int fanout = smaller<int>(1 << low_bits, partitions - base);
+    work.split({path.from(1), path.to(1), bounds[group], bounds[group + 1], 0, base, fanout, job.offsets + base},
+               shares_for(group), worker);
+  };
+  for_each_task(threads, groups, [&](std::int64_t group, int worker) {
+    if (shares_for(group) == 1) split_group(group, worker);
+  });
+  for (int group = 0; group < groups; ++group) {
+    if (shares_for(group) > 1) split_group(group, 0);
+  }
+}
+
+}  // namespace
+
+extern const variant<problem> cpu{
+    .name = "tuned",
+    .idea = "Threads count, then move keys through cache-line buffers with streaming stores.",
+    .improves_on = "reference",
+    .run = solve};
 
 }  // namespace lanewise::patterns::partition
