@@ -1,0 +1,8 @@
+if(NOT LANEWISE_CLI)
+  return()
+endif()
+
+find_package(fmt REQUIRED)
+
+add_library(lanewise_plot STATIC bar_chart.cpp line_chart.cpp svg.cpp)
+target_link_libraries(lanewise_plot PUBLIC lanewise_internal PRIVATE fmt::fmt)
