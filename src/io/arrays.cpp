@@ -1,0 +1,62 @@
+#include "io/arrays.hpp"
+
+#include <lanewise/error.hpp>
+
+#include <cstring>
+
+#include "io/npy.hpp"
+#include "io/text_layout.hpp"
+#include "io/words.hpp"
+
+namespace lanewise::io {
+namespace {
+
+array read_npy(input_file& file, std::string_view column) {
+  const npy_header header = read_npy_header(file);
+  if (column.empty()) return read_npy_data(file, header);
+
+  const shape& extents = header.extents;
+  const std::optional<std::size_t> index = column_index(column);
+  if (extents.size() != 2 || !index || *index >= static_cast<std::size_t>(extents[1])) {
+    refuse(file.name(), "has shape {} and no column {}; for .npy, --column takes a matrix and an index from 0",
+           shape_text(extents), in_quotes(column));
+  }
+  const array matrix = read_npy_data(file, header);
+  array result(matrix.owner(), matrix.type(), {extents[0]});
+  const std::size_t width = size_of(matrix.type());
+  for (std::int64_t row = 0; row < extents[0]; ++row) {
+    std::memcpy(&result.bytes()[row * width], &matrix.bytes()[(row * extents[1] + *index) * width], width);
+  }
+  return result;
+}
+
+}  // namespace
+
+bool is_npy(const input_file& file) {
+  return file.start().starts_with(npy_magic) || extension_of(file.name()) == ".npy";
+}
+
+loaded_array read_array(const std::string& path, const read_options& options, progress* meter) {
+  input_file file(path, meter);
+  try {
+    if (is_npy(file)) return {read_npy(file, options.column), {}};
+    text_form form;
+    array items = read_text(file, options, form, meter);
+    for (std::string& note : form.notes) note = fmt::format("{}: {}", file.name(), note);
+    return {std::move(items), std::move(form.notes)};
+  } catch (const memory_error& failure) {
+    refuse_in_place_of(file.name(), failure);
+  }
+}
+
+char delimiter_for(std::string_view path) {
+  const std::string extension = extension_of(path);
+  return extension == ".csv" ? ',' : extension == ".tsv" ? '\t' : ' ';
+}
+
+void write_array(output_file& file, const array& items, progress* meter) {
+  if (extension_of(file.path()) == ".npy") return write_npy(file, items, meter);
+  write_text(file, items, delimiter_for(file.path()), meter);
+}
+
+}  // namespace lanewise::io

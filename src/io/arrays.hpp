@@ -1,0 +1,30 @@
+// An array from or to a file of any format.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "io/text.hpp"
+
+namespace lanewise::io {
+
+/// By its first bytes, or by its name, so that a damaged .npy file is not tried as text.
+bool is_npy(const input_file& file);
+
+struct loaded_array {
+  array items;
+  std::vector<std::string> notes;  ///< Choices that the user should hear of.
+};
+
+/// In host memory. A .npy file has a type of its own, so of the options only `column` applies to it.
+loaded_array read_array(const std::string& path, const read_options& options = {}, progress* meter = nullptr);
+
+inline constexpr std::string_view array_extensions[] = {".npy", ".csv", ".tsv", ".txt"};
+
+/// What goes between the cells of a text file with this name.
+char delimiter_for(std::string_view path);
+
+/// The extension sets the format; stdout gets text.
+void write_array(output_file& file, const array& items, progress* meter = nullptr);
+
+}  // namespace lanewise::io

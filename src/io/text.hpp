@@ -1,0 +1,44 @@
+// Tables of numbers as text: CSV, TSV and columns with spaces between them. docs/cli.md has the rules.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/input_file.hpp"
+#include "io/output_file.hpp"
+#include "runtime/array.hpp"
+
+namespace lanewise::io {
+
+/// Whatever is left out is worked out from the text.
+struct read_options {
+  std::optional<dtype> type{};
+  std::string column{};  ///< A name, or an index from 0. Empty means every column.
+  char delimiter = 0;    ///< ' ' stands for any run of spaces and tabs.
+  char decimal_mark = 0;
+  std::int64_t skip_rows = 0;  ///< Lines at the top, comments and empty ones included.
+};
+
+/// What the text was taken to be.
+struct text_form {
+  char delimiter = ' ';
+  char decimal_mark = '.';
+  std::int64_t first_line = 0;       ///< Of the data; 0 if there is none.
+  std::vector<std::string> names{};  ///< From the header, if there is one.
+  std::vector<std::string> notes{};  ///< Choices that the user should hear of.
+};
+
+/// "comma", "semicolon", "tab", "space" or "point".
+std::string_view name_of_mark(char mark);
+
+/// One row or one column gives a vector, and anything else a matrix.
+array read_text(input_file& file, const read_options& options, text_form& form, progress* meter = nullptr);
+
+/// A vector has one item a line; otherwise each line holds the last axis.
+void write_text(output_file& file, const array& items, char delimiter, progress* meter = nullptr);
+
+/// The rest of the file as UTF-8, without a byte order mark. Refuses what is not text.
+std::string read_characters(input_file& file);
+
+}  // namespace lanewise::io

@@ -1,0 +1,25 @@
+// Finds the table in a text: its delimiter, its header and the columns to read.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "io/text.hpp"
+#include "io/text_rows.hpp"
+
+namespace lanewise::io {
+
+struct text_layout {
+  row_reader data;                     ///< At the first row of numbers.
+  std::vector<std::size_t> columns{};  ///< In rising order.
+  std::size_t least_cells = 0;         ///< A row with fewer has lost one,
+  std::size_t most_cells = 0;          ///< and one with more has gained one.
+};
+
+/// Judges by the first thousand rows, and fills in `form` but for its decimal mark.
+text_layout find_layout(std::string_view file, std::string_view text, const read_options& options, text_form& form);
+
+/// The index that `--column` gives, if it is not a name.
+std::optional<std::size_t> column_index(std::string_view column);
+
+}  // namespace lanewise::io
