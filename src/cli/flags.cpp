@@ -1,0 +1,112 @@
+#include "cli/flags.hpp"
+
+#include <lanewise/error.hpp>
+
+#include <algorithm>
+#include <limits>
+
+#include "io/words.hpp"
+#include "runtime/types.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
+
+void declare_mark(options& arguments, const std::string& name, std::string help, std::string_view marks, char& mark) {
+  std::vector<std::string_view> names;
+  for (const char choice : marks) names.push_back(io::name_of_mark(choice));
+  arguments.named_choice(name, std::move(help), names, [marks, &mark](std::size_t index) { mark = marks[index]; });
+}
+
+}  // namespace
+
+void declare_reading(options& arguments, io::read_options& reading) {
+  arguments.type("--dtype", "The type of text or generated input: u8, i8 ... u64, i64, f32, f64", reading.type);
+  arguments.text("--column", "NAME|INDEX", "Read one column; the first is 0", reading.column);
+  declare_mark(arguments, "--delimiter", "Between the cells of text", ",;\t ", reading.delimiter);
+  declare_mark(arguments, "--decimal", "The decimal mark of text", ".,", reading.decimal_mark);
+  arguments.integer("--skip-rows", "N", "Pass the first N lines of text", reading.skip_rows, 0, largest);
+}
+
+void declare_axis(options& arguments, std::optional<int>& axis) {
+  arguments.integer("--axis", "N", "Along this axis; -1 is the last (default: the whole array)", axis, -max_rank,
+                    max_rank - 1);
+}
+
+void device_choice::declare(options& arguments) {
+  arguments.add("--device", "NAME", "auto (default), cpu, cuda or cuda:N", 1, [this](const options::words& given) {
+    const std::string& word = given[0];
+    if (word == "cpu") {
+      kind = device_kind::cpu;
+    } else if (word == "cuda" || word.starts_with("cuda:")) {
+      kind = device_kind::cuda;
+      if (word != "cuda") index = options::parse_integer("N in --device cuda:N", word.substr(5), 0, 1023);
+    } else if (word != "auto") {
+      throw usage_error("--device is {}, an unknown device; choose from auto, cpu, cuda, cuda:N", io::in_quotes(word));
+    }
+  });
+  arguments.integer("--threads", "N", "Threads of the cpu device (default: every core)", threads, 1, 4096);
+}
+
+context device_choice::open() const {
+  if (kind == device_kind::cuda) return context::cuda(index);
+  const context best = kind ? context::cpu() : context::best();
+  return best.device().kind == device_kind::cpu ? context::cpu(threads) : best;
+}
+
+void common_flags::declare(options& arguments) {
+  arguments.text("input", "FILE", ".npy or text, either also as .gz; - is stdin", input);
+  arguments.group("Input");
+  declare_reading(arguments, reading);
+  arguments.add("--random", "SHAPE", "Generate the input (u32 by default): 1e8, 2^28, 4096x4096", 1,
+                [this](const options::words& given) { random = options::parse_shape("--random", given[0]); });
+  arguments.choice("--distribution", "Of generated input", spread, workloads::all_distributions);
+  arguments.integer("--seed", "N", "Of generated input (default 1)", seed, 0, largest);
+
+  arguments.group("Output");
+  arguments.text("-o,--output", "FILE", ".npy, .csv, .tsv or .txt, each also as .gz; - is text on stdout", output);
+  arguments.type("--out-dtype", "The type of the result and its accumulator", out_type);
+  arguments.flag("--json", "Print one JSON object in place of the summary", as_json);
+
+  arguments.group("Running");
+  device.declare(arguments);
+  arguments.text("--variant", "NAME", "A rung that 'lanewise list' shows (default: tuned)", variant);
+  arguments.integer("--block-size", "N", "Threads in a block, for a rung that takes it", block_size, 1, 1024);
+  arguments.integer("--tile", "N", "The size of a tile, for a rung that takes it", tile, 1, 1 << 30);
+  arguments.flag("--check", "Compare with the serial reference; write nothing if they differ", check);
+  arguments.flag("--time", "Time reading, copying and computing apart", time);
+  arguments.integer("--repeat", "N", "Time the median of N runs after a warm-up (default 5)", repeat, 1, 1'000'000);
+}
+
+std::string device_label(const device_info& device) {
+  return device.kind == device_kind::cpu ? "cpu" : fmt::format("{}:{}", name_of(device.kind), device.index);
+}
+
+dtype fold_type(op operation, dtype in, std::optional<dtype> wanted) {
+  std::vector<dtype> allowed{in};  // The default comes first.
+  if (operation == op::argmin || operation == op::argmax) {
+    allowed = {dtype::i64};
+  } else if (operation == op::sum && in == dtype::f32) {
+    allowed = {dtype::f32, dtype::f64};
+  } else if (operation == op::sum && !detail::is_float(in)) {
+    allowed = {dtype::u64, dtype::i64};
+    if (detail::is_signed_integer(in)) std::swap(allowed[0], allowed[1]);
+    if (size_of(in) < 8) allowed.push_back(in);
+  }
+  if (!wanted) return allowed[0];
+  if (std::ranges::count(allowed, *wanted) > 0) return *wanted;
+  std::string list;
+  for (const dtype type : allowed) io::append_listed(list, name_of(type));
+  throw type_error(fmt::format("--out-dtype is {}, which the {} of {} input cannot be; choose from {}",
+                               name_of(*wanted), name_of(operation), name_of(in), list));
+}
+
+int checked_axis(int axis, const array& input) {
+  const auto rank = static_cast<int>(input.extents().size());
+  if (axis >= -rank && axis < rank) return axis < 0 ? axis + rank : axis;
+  throw value_error(fmt::format("--axis is {}, but the input has shape {}; {}", axis, io::shape_text(input.extents()),
+                                rank == 0 ? "leave it out" : fmt::format("give {} to {}", -rank, rank - 1)));
+}
+
+}  // namespace lanewise::cli

@@ -1,0 +1,73 @@
+// The flags that commands share.
+#pragma once
+
+#include <lanewise/context.hpp>
+#include <lanewise/operation.hpp>
+
+#include <optional>
+#include <string>
+
+#include "cli/options.hpp"
+#include "io/text.hpp"
+#include "workloads/generate.hpp"
+
+namespace lanewise::cli {
+
+void declare_reading(options& arguments, io::read_options& reading);
+
+void declare_axis(options& arguments, std::optional<int>& axis);
+
+/// What `--device` names; no kind means "auto".
+struct device_choice {
+  std::optional<device_kind> kind{};
+  int index = 0;
+  int threads = 0;
+
+  /// `--device` and `--threads`.
+  void declare(options& arguments);
+
+  context open() const;
+};
+
+/// Every computing command has these.
+struct common_flags {
+  std::string input;
+  io::read_options reading;
+  std::optional<shape> random;
+  std::optional<workloads::distribution> spread;
+  std::optional<std::int64_t> seed;
+
+  std::string output;
+  std::optional<dtype> out_type;
+  bool as_json = false;
+
+  device_choice device;
+  std::string variant = "tuned";
+  int block_size = 0;
+  int tile = 0;
+  bool check = false;
+  bool time = false;
+  std::optional<int> repeat;
+
+  void declare(options& arguments);
+
+  /// A pattern's options, with the fields that choose a rung filled in.
+  template <class Options>
+  Options with_rung(Options chosen) const {
+    chosen.variant = variant;
+    chosen.block_size = block_size;
+    chosen.tile = tile;
+    return chosen;
+  }
+};
+
+/// "cpu" or "cuda:0".
+std::string device_label(const device_info& device);
+
+/// The type that a reduce or a scan of `in` gives. Throws if `--out-dtype` asks for one that it cannot.
+dtype fold_type(op operation, dtype in, std::optional<dtype> wanted);
+
+/// Counted from 0. Throws if the input has no such axis.
+int checked_axis(int axis, const array& input);
+
+}  // namespace lanewise::cli

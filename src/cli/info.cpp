@@ -1,0 +1,87 @@
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+#include "cli/summary.hpp"
+#include "io/arrays.hpp"
+#include "io/npy.hpp"
+#include "io/words.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+class info_command final : public command {
+ public:
+  info_command() : command("info", "What a file is taken to be", "- <<< '3, 1, 4'") {}
+
+  void declare(options& arguments) override {
+    arguments.text("input", "FILE", ".npy or text, either also as .gz; - is stdin", path_);
+    declare_reading(arguments, reading_);
+    arguments.flag("--json", "Print one JSON object", as_json_);
+  }
+
+  void run() override {
+    if (path_.empty()) throw usage_error("the file is missing; name one, or - for stdin");
+    describe_file();
+    print(as_json_ ? report_.text() : table_text(rows_, false));
+  }
+
+ private:
+  void add(std::string_view key, const json& value, std::string_view text) {
+    report_.set(key, value);
+    if (!text.empty()) rows_.push_back({std::string(key), printable(text)});
+  }
+
+  void add(std::string_view key, std::string_view text) { add(key, text, text); }
+
+  void add_list(std::string_view key, const std::vector<std::string>& items) {
+    std::string list;
+    for (const std::string& item : items) io::append_listed(list, item);
+    add(key, items, list);
+  }
+
+  void add_array(dtype type, const shape& extents) {
+    const std::int64_t size = any_view(nullptr, type, extents).size();
+    add("dtype", name_of(type));
+    add("shape", extents, io::shape_text(extents));
+    add("items", size, std::to_string(size));
+    add("bytes", size * size_of(type), io::bytes_text(size * size_of(type)));
+  }
+
+  void describe_file() {
+    progress_bar bar("reading " + path_);
+    io::input_file file(path_, bar.meter());
+    add("path", path_);
+    add("format", io::is_npy(file) ? "npy" : "text");
+    add("gzip", file.compressed(), file.compressed() ? "yes" : "no");
+    if (io::is_npy(file)) {
+      const io::npy_header header = io::read_npy_header(file);
+      io::skip_npy_data(file, header);
+      add_array(header.type, header.extents);
+      add("version", header.version, std::to_string(header.version));
+      add("stored_dtype", header.stored_type);
+      add("order", header.fortran_order ? "Fortran" : "C");
+      return;
+    }
+    io::text_form form;
+    const array items = io::read_text(file, reading_, form, bar.meter());
+    add_array(items.type(), items.extents());
+    add("delimiter", io::name_of_mark(form.delimiter));
+    add("decimal", io::name_of_mark(form.decimal_mark));
+    add("first_line", form.first_line, std::to_string(form.first_line));
+    add_list("columns", form.names);
+    report_.set("notes", form.notes);
+    for (const std::string& note : form.notes) rows_.push_back({"note", printable(note)});
+  }
+
+  std::string path_;
+  io::read_options reading_;
+  bool as_json_ = false;
+  json report_ = json::object();
+  table rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<command> make_info() { return std::make_unique<info_command>(); }
+
+}  // namespace lanewise::cli

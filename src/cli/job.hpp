@@ -1,0 +1,86 @@
+// The steps that every computing command takes, in this order: claim the outputs, read, move the arrays to the device,
+// compute, check, save and finish. Nothing is printed or put in place before the last, so an error stands alone.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/flags.hpp"
+#include "cli/json.hpp"
+#include "io/output_file.hpp"
+#include "workloads/check.hpp"
+
+namespace lanewise::cli {
+
+class job {
+ public:
+  /// Opens the device.
+  job(std::string_view pattern, const common_flags& flags);
+
+  const context& device() const noexcept { return device_; }
+
+  /// Null if `path` is empty. Besides the array formats, the file may have `other_extension`.
+  io::output_file* claim_output(std::string_view flag, const std::string& path, std::string_view other_extension = {});
+
+  /// From the file or the generator.
+  array read_input();
+
+  /// The same from a reader of the command's own.
+  array read_input(const std::function<array(io::progress*)>& reader);
+
+  /// A further file. `type` applies if it is text.
+  array read_other(const std::string& path, const std::string& column = {}, std::optional<dtype> type = {});
+
+  /// The array itself on the CPU, and otherwise a copy that lives as long as the job.
+  any_const_view input_view(const array& host);
+
+  /// Where the device writes what `compute` then brings to `host`.
+  any_view output_view(array& host);
+
+  /// With `--time`, calls `work` several times, so it must leave its inputs alone.
+  void compute(const std::function<void()>& work);
+  double compute_milliseconds() const noexcept { return times_.compute; }
+
+  /// Only with `--check`. Throws if the verdict is bad.
+  void check(const std::function<workloads::verdict()>& judge);
+
+  /// Both do nothing with a null file.
+  void save(io::output_file* file, const array& items);
+  void save(io::output_file* file, const std::function<void(io::progress*)>& writer);
+
+  /// A line for stderr.
+  void note(std::string line) { notes_.push_back(std::move(line)); }
+
+  /// Prints the JSON that `describe` adds to, or with no `-o` the summary, and puts the outputs in place.
+  void finish(const std::function<void(json&)>& describe, const std::function<std::string()>& summary);
+
+ private:
+  struct milliseconds {
+    double read = 0, copy_in = 0, compute = 0, copy_out = 0, write = 0;
+  };
+  struct mirror {
+    array on_device;
+    array* result;  ///< Null for an input.
+  };
+
+  bool on_host() const noexcept { return device_.device().kind == device_kind::cpu; }
+  int timed_runs() const noexcept { return flags_.repeat.value_or(flags_.time ? 5 : 0); }
+  array read_file(const std::string& path, const io::read_options& reading);
+  array generate_input();
+  void describe_input(const array& input, json source);
+  void report_times();
+  void print_notes() const;
+
+  const common_flags& flags_;
+  context device_;
+  std::vector<std::unique_ptr<io::output_file>> outputs_;
+  std::vector<mirror> mirrors_;
+  std::vector<std::string> notes_;
+  json report_;
+  milliseconds times_;
+  bool stdin_read_ = false;
+};
+
+}  // namespace lanewise::cli

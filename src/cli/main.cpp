@@ -1,0 +1,54 @@
+#include <fcntl.h>
+
+#include <new>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "io/output_file.hpp"
+
+namespace lanewise::cli {
+
+std::unique_ptr<command> make_reduce(), make_scan(), make_histogram(), make_partition(), make_list(), make_info(),
+    make_devices();
+
+namespace {
+
+void run(int count, const char* const* words) {
+  // In the order of `lanewise --help`.
+  const std::unique_ptr<command> commands[] = {
+      make_reduce(), make_scan(), make_histogram(), make_partition(), make_list(), make_info(), make_devices(),
+  };
+  if (command* chosen = parse_command_line(commands, count, words)) chosen->run();
+}
+
+/// If stdout were closed, the next file to be opened would get its number, and our summary with it. The stand-ins
+/// are open the wrong way round, so that using one still fails.
+void occupy_closed_streams() {
+  for (int stream = 0; stream <= 2; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == 0 ? O_WRONLY : O_RDONLY);
+  }
+}
+
+}  // namespace
+}  // namespace lanewise::cli
+
+int main(int count, char** words) {
+  using namespace lanewise::cli;
+  occupy_closed_streams();
+  lanewise::io::remove_temporaries_on_signals();
+  try {
+    run(count, words);
+    return 0;
+  } catch (const usage_error& failure) {
+    complain(failure.what());
+    return 2;
+  } catch (const std::bad_alloc&) {
+    complain("out of memory; use a smaller input or free some memory");
+  } catch (const std::exception& failure) {
+    std::string_view problem = failure.what();
+    // The library's word for any array that it could not allocate.
+    if (problem.starts_with("buffer: ")) problem.remove_prefix(8);
+    complain(problem);
+  }
+  return 1;
+}

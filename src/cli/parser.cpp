@@ -1,0 +1,71 @@
+// The one file that includes CLI11.
+#include <lanewise/version.hpp>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "io/words.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+void add_entry(CLI::App& parser, const options::entry& entry) {
+  CLI::Option* option = nullptr;
+  if (entry.count == 0) {
+    option = parser.add_flag_callback(entry.name, [take = entry.take] { take({}); }, entry.help);
+  } else {
+    const CLI::callback_t take = [take = entry.take](const CLI::results_t& given) {
+      take(given);
+      return true;
+    };
+    option = parser.add_option(entry.name, take, entry.help)->expected(entry.count);
+    option->allow_extra_args(entry.count == options::any_count)->option_text(entry.placeholder);
+  }
+  option->group(entry.group);
+}
+
+}  // namespace
+
+command* parse_command_line(std::span<const std::unique_ptr<command>> commands, int count, const char* const* words) {
+  const std::string_view first = count > 1 ? words[1] : "--help";
+  command* chosen = nullptr;
+  std::string names;
+  std::string overview = "Parallel patterns on a GPU or a CPU.\nUsage: lanewise COMMAND [OPTIONS]\n\nCommands:\n";
+  for (const std::unique_ptr<command>& candidate : commands) {
+    if (candidate->name == first) chosen = candidate.get();
+    io::append_listed(names, candidate->name);
+    overview += fmt::format("  {:<12}{}\n", candidate->name, candidate->summary);
+  }
+  if (first == "--version") {
+    print(fmt::format("lanewise {}\n", version()));
+    return nullptr;
+  }
+  if (first == "--help" || first == "-h" || first == "help") {
+    print(overview + "\n'lanewise COMMAND --help' lists a command's options, and --version prints the release.\n\n" +
+          "Example:\n  lanewise partition --random 1e6 --partitions 16 --check --time\n");
+    return nullptr;
+  }
+  if (chosen == nullptr) throw usage_error("there is no command {}; begin with one of {}", io::in_quotes(first), names);
+
+  options arguments;
+  chosen->declare(arguments);
+  CLI::App parser(std::string(chosen->summary), fmt::format("lanewise {}", chosen->name));
+  parser.get_formatter()->column_width(26);
+  for (const options::entry& entry : arguments.entries()) add_entry(parser, entry);
+  try {
+    parser.parse(count - 1, words + 1);
+  } catch (const CLI::CallForHelp&) {
+    std::string help = parser.help();
+    help.erase(help.find_last_not_of('\n') + 1);
+    print(fmt::format("{}\n\nExample:\n  lanewise {} {}\n", help, chosen->name, chosen->example));
+    return nullptr;
+  } catch (const CLI::ParseError& failure) {
+    throw usage_error("{}; see 'lanewise {} --help'", failure.what(), chosen->name);
+  }
+  return chosen;
+}
+
+}  // namespace lanewise::cli
