@@ -29,6 +29,8 @@ struct sum_fold {
   LANEWISE_HOST_DEVICE state lift(input item, std::int64_t /*index*/) const { return static_cast<state>(item); }
   LANEWISE_HOST_DEVICE state operator()(state a, state b) const { return static_cast<state>(a + b); }
   LANEWISE_HOST_DEVICE output finish(state sum) const { return sum; }
+  LANEWISE_HOST_DEVICE state moved(state sum, std::int64_t /*distance*/) const { return sum; }
+  LANEWISE_HOST_DEVICE input padding() const { return input{}; }
 };
 
 /// The minimum, in an order that is reversed for max. `T` is unsigned or a float.
@@ -73,6 +75,9 @@ struct extreme_fold {
       return value ^ flip;
     }
   }
+
+  LANEWISE_HOST_DEVICE state moved(state value, std::int64_t /*distance*/) const { return value; }
+  LANEWISE_HOST_DEVICE input padding() const { return finish(identity); }
 };
 
 template <class T>
@@ -96,6 +101,8 @@ struct position_fold {
   LANEWISE_HOST_DEVICE state lift(input item, std::int64_t index) const { return {order.finish(item), index}; }
   LANEWISE_HOST_DEVICE state operator()(state a, state b) const { return order.beats(b.value, a.value) ? b : a; }
   LANEWISE_HOST_DEVICE output finish(state best) const { return best.index; }
+  LANEWISE_HOST_DEVICE state moved(state best, std::int64_t distance) const { return {best.value, best.index + distance}; }
+  LANEWISE_HOST_DEVICE input padding() const { return order.padding(); }
 };
 
 /// Calls `function(fold)` for a sum whose types have been checked.

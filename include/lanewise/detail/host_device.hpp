@@ -51,4 +51,22 @@ LANEWISE_HOST_DEVICE constexpr T power_of_two_above(T value) {
   return power;
 }
 
+/// The bits that it takes to number `count` things from zero.
+LANEWISE_HOST_DEVICE constexpr int bits_for(int count) {
+  int bits = 0;
+  while (1 << bits < count) ++bits;
+  return bits;
+}
+
+/// The last index from `first` to `last` for which `reaches(index)` holds. It must hold for `first`.
+template <class Predicate>
+LANEWISE_HOST_DEVICE int last_reached(int first, int last, Predicate reaches) {
+  for (int width = last - first + 1; width > 1;) {
+    const int half = width / 2;
+    first += reaches(first + half) ? half : 0;
+    width -= half;
+  }
+  return first;
+}
+
 }  // namespace lanewise::detail

@@ -53,4 +53,19 @@ struct scan_layout {
   lines out;
 };
 
+/// Dense lines at even distances, cut into tiles. Tile t is tile t % tiles_per_line of line t / tiles_per_line.
+struct tiled_lines {
+  std::int64_t count;
+  std::int64_t length;
+  std::int64_t in_stride;  ///< From one line to the next.
+  std::int64_t out_stride;
+  unsigned tiles_per_line;
+
+  static tiled_lines make(const lines& in, const index_map& out_start, int tile_items) {
+    return {in.count, in.length, in.start.strides[0], out_start.strides[0], static_cast<unsigned>(divide_up(in.length, tile_items))};
+  }
+
+  std::int64_t tiles() const { return count * tiles_per_line; }
+};
+
 }  // namespace lanewise::detail

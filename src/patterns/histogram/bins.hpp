@@ -32,17 +32,6 @@ struct spacing {
   }
 };
 
-/// The last index from `first` to `last` for which `reaches(index)` holds. It must hold for `first`.
-template <class Predicate>
-LANEWISE_HOST_DEVICE int last_reached(int first, int last, Predicate reaches) {
-  for (int width = last - first + 1; width > 1;) {
-    const int half = width / 2;
-    first += reaches(first + half) ? half : 0;
-    width -= half;
-  }
-  return first;
-}
-
 /// A multiplication alone puts values that lie next to an edge in the wrong bin. So it only picks the nearest edge,
 /// and a comparison with that edge, computed as NumPy computes it, decides.
 template <class Real>
@@ -87,7 +76,7 @@ struct even_bins {
     if (slack == 0) return bin_of_coarse(value);
     if (!covers(value)) return -1;
     const int estimate = slack < bins ? detail::smaller(static_cast<int>((value - low) * scale), bins - 1) : 0;
-    return last_reached(detail::larger(estimate - slack, 0), detail::smaller(estimate + slack, bins - 1),
+    return detail::last_reached(detail::larger(estimate - slack, 0), detail::smaller(estimate + slack, bins - 1),
                         [&](int index) { return edge(index) <= value; });
   }
 };
@@ -100,7 +89,7 @@ struct given_bins {
 
   LANEWISE_HOST_DEVICE int bin_of(Edge value) const {
     if (!(value >= edges[0] && value <= edges[bins])) return -1;
-    return last_reached(0, bins - 1, [&](int index) { return edges[index] <= value; });
+    return detail::last_reached(0, bins - 1, [&](int index) { return edges[index] <= value; });
   }
 };
 

@@ -1,0 +1,22 @@
+// The shipped reduce for the built-in types. Its kernels are templates that users instantiate too: see
+// lanewise/detail/reduce_tiles.cuh.
+#include <lanewise/detail/reduce.cuh>
+
+#include "patterns/reduce/problem.hpp"
+
+namespace lanewise::patterns::reduce::inline LANEWISE_BACKEND {
+namespace {
+
+void solve(call& run, const problem& job) {
+  with_fold(job, [&]<class Fold>(const Fold& fold) {
+    reduce_lines(run, fold, static_cast<const typename Fold::input*>(job.in),
+                 static_cast<typename Fold::output*>(job.out), job.layout);
+  });
+}
+
+}  // namespace
+
+extern const variant<problem> tuned{
+    .name = "tuned", .idea = "One launch: 16-byte loads, a tile a block, and the last block in folds the rest.", .run = solve};
+
+}  // namespace lanewise::patterns::reduce::inline LANEWISE_BACKEND

@@ -1,0 +1,22 @@
+// The shipped scan for the built-in types. Its kernels are templates that users instantiate too: see
+// lanewise/detail/scan_tiles.cuh.
+#include <lanewise/detail/scan.cuh>
+
+#include "patterns/scan/problem.hpp"
+
+namespace lanewise::patterns::scan::inline LANEWISE_BACKEND {
+namespace {
+
+void solve(call& run, const problem& job) {
+  with_fold(job, [&]<class Fold>(const Fold& fold) {
+    scan_lines(run, fold, static_cast<const typename Fold::input*>(job.in),
+               static_cast<typename Fold::output*>(job.out), job.layout, job.exclusive);
+  });
+}
+
+}  // namespace
+
+extern const variant<problem> tuned{
+    .name = "tuned", .idea = "One pass: lasting blocks load the next tile while the last one waits for its prefix.", .run = solve};
+
+}  // namespace lanewise::patterns::scan::inline LANEWISE_BACKEND
