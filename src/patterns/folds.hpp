@@ -1,8 +1,7 @@
 // The built-in operators of reduce and scan, for the CPU and the GPU alike.
 //
-// A fold turns each `input` into a `state` with `lift`, combines neighbouring states with `operator()`, the earlier one
-// first, and turns a state into an `output` with `finish`. To keep builds short, folds differ by values where they can:
-// one instantiation serves min and max, signed and unsigned.
+// lanewise/detail/fold.cuh says what a fold is. To keep builds short, these differ by values where they can: one
+// instantiation serves min and max, signed and unsigned.
 #pragma once
 
 #include <lanewise/detail/host_device.hpp>
@@ -101,7 +100,9 @@ struct position_fold {
   LANEWISE_HOST_DEVICE state lift(input item, std::int64_t index) const { return {order.finish(item), index}; }
   LANEWISE_HOST_DEVICE state operator()(state a, state b) const { return order.beats(b.value, a.value) ? b : a; }
   LANEWISE_HOST_DEVICE output finish(state best) const { return best.index; }
-  LANEWISE_HOST_DEVICE state moved(state best, std::int64_t distance) const { return {best.value, best.index + distance}; }
+  LANEWISE_HOST_DEVICE state moved(state best, std::int64_t distance) const {
+    return {best.value, best.index + distance};
+  }
   LANEWISE_HOST_DEVICE input padding() const { return order.padding(); }
 };
 

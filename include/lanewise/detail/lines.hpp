@@ -62,7 +62,8 @@ struct tiled_lines {
   unsigned tiles_per_line;
 
   static tiled_lines make(const lines& in, const index_map& out_start, int tile_items) {
-    return {in.count, in.length, in.start.strides[0], out_start.strides[0], static_cast<unsigned>(divide_up(in.length, tile_items))};
+    return {in.count, in.length, in.start.strides[0], out_start.strides[0],
+            static_cast<unsigned>(divide_up(in.length, tile_items))};
   }
 
   std::int64_t tiles() const { return count * tiles_per_line; }

@@ -13,7 +13,9 @@ namespace lanewise::detail::inline LANEWISE_BACKEND {
 inline constexpr int pack_bytes = 16;
 
 /// How many items of this size fill a pack; 1 if they do not divide it.
-constexpr int items_per_pack(std::size_t item_bytes) { return pack_bytes % item_bytes == 0 ? pack_bytes / item_bytes : 1; }
+constexpr int items_per_pack(std::size_t item_bytes) {
+  return pack_bytes % item_bytes == 0 ? pack_bytes / item_bytes : 1;
+}
 
 template <class T, int Count>
 struct unpacked {
@@ -27,7 +29,9 @@ struct pack {
   static constexpr std::size_t bytes = Count * sizeof(T);
   using word = std::conditional_t<
       bytes == 16, uint4,
-      std::conditional_t<bytes == 8, uint2, std::conditional_t<bytes == 4, unsigned, std::conditional_t<bytes == 2, std::uint16_t, unpacked<T, Count>>>>>;
+      std::conditional_t<
+          bytes == 8, uint2,
+          std::conditional_t<bytes == 4, unsigned, std::conditional_t<bytes == 2, std::uint16_t, unpacked<T, Count>>>>>;
 
   word bits;
 
@@ -85,7 +89,8 @@ __device__ void for_each_pack(const T* items, std::int64_t size, int member, int
   if (tile + tile_packs <= packs) {
     whole next[PacksInFlight];
 #pragma unroll
-    for (int row = 0; row < PacksInFlight; ++row) next[row] = whole::load(body + (tile + threadIdx.x + row * Threads) * whole::count);
+    for (int row = 0; row < PacksInFlight; ++row)
+      next[row] = whole::load(body + (tile + threadIdx.x + row * Threads) * whole::count);
     for (bool more = true; more;) {
       tile += std::int64_t{team_size} * tile_packs;
       more = tile + tile_packs <= packs;

@@ -32,7 +32,10 @@ __device__ inline void store_relaxed(std::uint64_t* address, std::uint64_t value
 __device__ inline bool arrive_last(unsigned* counter, unsigned expected) {
   unsigned before;
 #ifdef __CUDA_ARCH__
-  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(before) : "l"(counter), "r"(expected - 1) : "memory");
+  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "l"(counter), "r"(expected - 1)
+               : "memory");
 #else
   before = __atomic_fetch_add(counter, 1, __ATOMIC_ACQ_REL);
   if (before == expected - 1) __atomic_store_n(counter, 0, __ATOMIC_RELAXED);
@@ -43,7 +46,9 @@ __device__ inline bool arrive_last(unsigned* counter, unsigned expected) {
 /// Stores 16 aligned bytes to global memory. nvcc splits a plain assignment into four stores in some loops.
 __device__ inline void store_global(uint4* address, const uint4& value) {
 #ifdef __CUDA_ARCH__
-  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" : : "l"(address), "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w));
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};"
+               :
+               : "l"(address), "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w));
 #else
   *address = value;
 #endif

@@ -1,4 +1,4 @@
-// The shipped reduce, for any fold (fold.hpp).
+// The shipped reduce, for any fold (fold.cuh).
 #pragma once
 
 #include <lanewise/detail/reduce_tiles.cuh>

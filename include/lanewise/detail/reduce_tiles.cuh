@@ -54,8 +54,7 @@ __device__ typename Fold::state fold_warp_items(const Fold& fold, const typename
 template <class Fold, class Policy>
 __global__ void __launch_bounds__(Policy::threads)
     reduce_tiles_kernel(const Fold fold, const typename Fold::input* in, typename Fold::output* out,
-                        const tiled_lines layout,
-                        typename Fold::state* results, unsigned* arrivals) {
+                        const tiled_lines layout, typename Fold::state* results, unsigned* arrivals) {
   using state = typename Fold::state;
   using tiling = reduce_tiling<Fold, Policy>;
   __shared__ shared_slot<state> warp_results[tiling::warps];
@@ -111,9 +110,8 @@ void reduce_tiles(call& run, const Fold& fold, const typename Fold::input* in, t
     results += layout.in.count * count;
     groups += layout.in.count * divide_up(count, tiling::group);
   }
-  launch(run, reduce_tiles_kernel<Fold, Policy>, {tiled.tiles(), Policy::threads}, fold, in, out,
-         tiled, run.scratch<typename Fold::state>(results),
-         run.zeroed_scratch<unsigned>(groups));
+  launch(run, reduce_tiles_kernel<Fold, Policy>, {tiled.tiles(), Policy::threads}, fold, in, out, tiled,
+         run.scratch<typename Fold::state>(results), run.zeroed_scratch<unsigned>(groups));
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_BACKEND

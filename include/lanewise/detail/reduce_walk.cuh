@@ -50,7 +50,8 @@ void reduce_walk(call& run, const Fold& fold, const typename Fold::input* in, ty
   do {
     const walk plan = walk::plan<Policy>(run.limits(), layout.in);
     state* chunk_results = plan.chunks > 1 ? run.scratch<state>(plan.walkers()) : nullptr;
-    launch(run, reduce_walk_kernel<Fold, Policy>, plan.shape<Policy>(), fold, in, states, out, chunk_results, layout, plan);
+    launch(run, reduce_walk_kernel<Fold, Policy>, plan.shape<Policy>(), fold, in, states, out, chunk_results, layout,
+           plan);
     states = chunk_results;
     layout.in = plan.results();
   } while (states != nullptr);

@@ -1,4 +1,4 @@
-// The shipped scan, for any fold (fold.hpp).
+// The shipped scan, for any fold (fold.cuh).
 #pragma once
 
 #include <lanewise/detail/scan_tiles.cuh>

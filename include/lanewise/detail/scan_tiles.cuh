@@ -49,7 +49,8 @@ __device__ typename Fold::state scan_rows(const Fold& fold, const typename Tilin
     const auto loaded = packs[row].unpack();
     state running[Tiling::pack_items + 1] = {fold.identity, fold.lift(loaded.items[0], 0)};
 #pragma unroll
-    for (int item = 1; item < Tiling::pack_items; ++item) running[item + 1] = fold(running[item], fold.lift(loaded.items[item], 0));
+    for (int item = 1; item < Tiling::pack_items; ++item)
+      running[item + 1] = fold(running[item], fold.lift(loaded.items[item], 0));
     const lane_prefix<state> lanes = warp_scan(running[Tiling::pack_items], fold.identity, fold);
     const state before = fold(carry, lanes.exclusive);
 #pragma unroll
@@ -70,7 +71,8 @@ __device__ void store_rows(const Fold& fold, const typename Fold::state& prefix,
   const auto finish_row = [&](int row) {
     unpacked<output, Tiling::pack_items> finished;
 #pragma unroll
-    for (int item = 0; item < Tiling::pack_items; ++item) finished.items[item] = fold.finish(fold(prefix, rows.items[row][item]));
+    for (int item = 0; item < Tiling::pack_items; ++item)
+      finished.items[item] = fold.finish(fold(prefix, rows.items[row][item]));
     return finished;
   };
   const int lane = lane_index();
@@ -142,7 +144,8 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
     loading_tile = uniform(ticket);
     if (loading_tile < none) {
       const std::int64_t first = first_index(loading_tile);
-      load_rows(packs, in + loading_tile / layout.tiles_per_line * layout.in_stride + first, layout.length - first, fold.padding());
+      load_rows(packs, in + loading_tile / layout.tiles_per_line * layout.in_stride + first, layout.length - first,
+                fold.padding());
     }
 
     if (held_tile < none) {
@@ -164,7 +167,8 @@ template <class Policy, class Fold>
 void scan_tiles(call& run, const Fold& fold, const typename Fold::input* in, typename Fold::output* out,
                 const scan_layout& layout, bool exclusive) {
   const auto tiled = tiled_lines::make(layout.in, layout.out.start, scan_tiling<Fold, Policy>::items);
-  const std::int64_t blocks = smaller<std::int64_t>(tiled.tiles(), run.limits().processors * Policy::blocks_per_processor);
+  const std::int64_t blocks =
+      smaller<std::int64_t>(tiled.tiles(), run.limits().processors * Policy::blocks_per_processor);
   launch(run, scan_tiles_kernel<Fold, Policy>, {blocks, Policy::threads}, fold, in, out, tiled, exclusive,
          tile_board<typename Fold::state>::make(run, tiled.tiles()));
 }

@@ -70,7 +70,8 @@ void scan_walk(call& run, const Fold& fold, scan_walk_arrays<Fold> arrays, const
   if (plan.chunks > 1) {
     arrays.chunk_totals = run.scratch<typename Fold::state>(plan.walkers());
     launch(run, kernel, plan.shape<Policy>(), fold, arrays, layout, plan, exclusive, true);
-    scan_walk<Policy>(run, fold, {nullptr, nullptr, arrays.chunk_totals, nullptr}, {plan.results(), plan.results()}, true);
+    scan_walk<Policy>(run, fold, {nullptr, nullptr, arrays.chunk_totals, nullptr}, {plan.results(), plan.results()},
+                      true);
   }
   launch(run, kernel, plan.shape<Policy>(), fold, arrays, layout, plan, exclusive, false);
 }

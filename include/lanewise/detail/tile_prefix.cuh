@@ -1,9 +1,9 @@
 // How a block that has scanned a tile learns the total of all earlier tiles, in the same launch.
 //
 // Every tile posts its own total on a board, and nothing else: no block waits for another's *prefix*, so there is no
-// chain of waits. A block lives for many tiles and keeps a running total, so it reads only what was posted since it last
-// looked. Totals are always combined in the same order, pairwise within fixed groups of tiles and then group by group,
-// so floats come out the same whichever block got which tile.
+// chain of waits. A block lives for many tiles and keeps a running total, so it reads only what was posted since it
+// last looked. Totals are always combined in the same order, pairwise within fixed groups of tiles and then group by
+// group, so floats come out the same whichever block got which tile.
 #pragma once
 
 #include <lanewise/detail/ptx.cuh>
@@ -39,7 +39,8 @@ struct tile_board {
     }
   }
 
-  /// The warp waits, each lane for the totals of tiles `first` to `first + Count - 1`. Those from `end` on are `identity`.
+  /// The warp waits, each lane for the totals of tiles `first` to `first + Count - 1`. Those from `end` on are
+  /// `identity`.
   template <int Count>
   __device__ void await(State (&totals)[Count], unsigned first, unsigned end, const State& identity) const {
     words_of<State> parts[Count];
@@ -64,7 +65,8 @@ struct tile_board {
   __device__ void leave() const {
     __syncthreads();  // No thread of this block still uses the board.
     if (__syncthreads_or(threadIdx.x == 0 && arrive_last(departures, gridDim.x)) == 0) return;
-    for (std::int64_t word = threadIdx.x; word < std::int64_t{tiles} * words_per_tile; word += blockDim.x) words[word] = 0;
+    for (std::int64_t word = threadIdx.x; word < std::int64_t{tiles} * words_per_tile; word += blockDim.x)
+      words[word] = 0;
     if (threadIdx.x == 0) *tickets = 0;
   }
 };

@@ -19,7 +19,8 @@ struct walk_policy {
 
 /// Tiles take dense lines at even distances, unless there are many and each would leave most of a tile empty.
 inline bool suits_tiles(const device_limits& limits, const lines& some, int tile_items) {
-  return some.item.dense() && some.start.rank == 1 && some.length > 0 && (some.count <= limits.processors || 2 * some.length >= tile_items);
+  return some.item.dense() && some.start.rank == 1 && some.length > 0 &&
+         (some.count <= limits.processors || 2 * some.length >= tile_items);
 }
 
 struct walker {
@@ -72,7 +73,8 @@ struct walk {
 
   /// One value for each walker, seen as lines again.
   lines results() const {
-    return {.count = line_count, .length = chunks, .start = {1, {line_count}, {1}}, .item = {1, {chunks}, {line_count}}};
+    return {
+        .count = line_count, .length = chunks, .start = {1, {line_count}, {1}}, .item = {1, {chunks}, {line_count}}};
   }
 
   __device__ walker mine() const {

@@ -13,8 +13,8 @@ inline constexpr unsigned all_lanes = 0xffffffffU;
 
 __device__ inline int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
 
-/// Returns a value that all lanes hold, in a way that tells the compiler so. It can then keep one copy for the warp, and
-/// need not guard every later shuffle against lanes that have branched apart.
+/// Returns a value that all lanes hold, in a way that tells the compiler so. It can then keep one copy for the warp,
+/// and need not guard every later shuffle against lanes that have branched apart.
 template <class T>
 __device__ T uniform(T value) {
   return __shfl_sync(all_lanes, value, 0);

@@ -43,7 +43,8 @@ struct edge_tree {
 #pragma unroll 1
     for (int step = 1 << (height - levels()) >> 1; step > 0; step /= 2) {
 #pragma unroll
-      for (int item = 0; item < Count; ++item) found[item] += edges[smaller(found[item] + step, bins)] <= compared[item] ? step : 0;
+      for (int item = 0; item < Count; ++item)
+        found[item] += edges[smaller(found[item] + step, bins)] <= compared[item] ? step : 0;
     }
     const Edge low = edges[0];
     const Edge high = edges[bins];
@@ -80,7 +81,9 @@ struct any_bins {
     return even.bin_of(static_cast<real_for<T>>(value));
   }
 
-  int tree_bytes() const { return static_cast<int>(own_edges != nullptr ? sizeof(T) : sizeof(double)) << tree.levels(); }
+  int tree_bytes() const {
+    return static_cast<int>(own_edges != nullptr ? sizeof(T) : sizeof(double)) << tree.levels();
+  }
 
   /// The whole block fills `tree_bytes` of shared memory at `nodes`, for `bins_of`.
   __device__ void plant_tree(void* nodes) const {

@@ -77,7 +77,7 @@ struct even_bins {
     if (!covers(value)) return -1;
     const int estimate = slack < bins ? detail::smaller(static_cast<int>((value - low) * scale), bins - 1) : 0;
     return detail::last_reached(detail::larger(estimate - slack, 0), detail::smaller(estimate + slack, bins - 1),
-                        [&](int index) { return edge(index) <= value; });
+                                [&](int index) { return edge(index) <= value; });
   }
 };
 

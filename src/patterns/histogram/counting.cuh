@@ -14,7 +14,8 @@ using total_count = unsigned long long;
 /// Bytes are counted as they are, with a copy of the 256 counters in each bank, so no two lanes ever collide. Only the
 /// 256 totals are looked up among the bins.
 template <class T, class Policy>
-__global__ void __launch_bounds__(Policy::threads) count_bytes(const std::uint8_t* values, std::int64_t size, const any_bins<T> bins, total_count* counts) {
+__global__ void __launch_bounds__(Policy::threads)
+    count_bytes(const std::uint8_t* values, std::int64_t size, const any_bins<T> bins, total_count* counts) {
   constexpr int byte_values = 256;
   __shared__ unsigned counters[byte_values * warp_size];
   for (int index = threadIdx.x; index < byte_values * warp_size; index += Policy::threads) counters[index] = 0;
@@ -37,7 +38,7 @@ __global__ void __launch_bounds__(Policy::threads) count_bytes(const std::uint8_
 /// The bins that one block counts. With more than fit, each of several blocks reads the same values, most of them from
 /// L2, and counts its own slice of the bins.
 struct window {
-  int bins;    ///< In a slice.
+  int bins;  ///< In a slice.
   int slices;
   int copies;  ///< Of each counter, so that fewer lanes collide. A power of two.
 };
@@ -90,7 +91,8 @@ struct half_counters {
 /// For even bins whose `slack` is zero.
 template <class T, class Counters, class Policy>
 __global__ void __launch_bounds__(Policy::threads)
-    count_even(const T* values, std::int64_t size, const even_bins<real_for<T>> even, const window shape, total_count* counts) {
+    count_even(const T* values, std::int64_t size, const even_bins<real_for<T>> even, const window shape,
+               total_count* counts) {
   const Counters counters{dynamic_shared<unsigned>(), shape.copies};
   for (int index = threadIdx.x; index < Counters::words_for(shape); index += Policy::threads) counters.words[index] = 0;
   __syncthreads();  // The counters are clear.
@@ -102,7 +104,8 @@ __global__ void __launch_bounds__(Policy::threads)
       values, size, blockIdx.x / shape.slices, gridDim.x / shape.slices, [&]<int Count>(const T(&items)[Count]) {
         unsigned bins[Count];
 #pragma unroll
-        for (int item = 0; item < Count; ++item) bins[item] = even.bin_of_coarse(static_cast<real_for<T>>(items[item])) - first_bin;
+        for (int item = 0; item < Count; ++item)
+          bins[item] = even.bin_of_coarse(static_cast<real_for<T>>(items[item])) - first_bin;
         counters.add(bins, my_bins, counts);
       });
   __syncthreads();  // Every value is counted.

@@ -40,7 +40,8 @@ struct tally {
   __device__ int* owners() const { return reinterpret_cast<int*>(amounts() + shape.slots); }
 
   LANEWISE_HOST_DEVICE int shared_bytes() const {
-    return static_cast<int>(round_up(shape.slots * (shape.copies * sizeof(Amount) + (shape.cache ? sizeof(int) : 0)), sizeof(double)));
+    return static_cast<int>(
+        round_up(shape.slots * (shape.copies * sizeof(Amount) + (shape.cache ? sizeof(int) : 0)), sizeof(double)));
   }
 
   __device__ void* end() const { return dynamic_shared<char>() + shared_bytes(); }
@@ -57,7 +58,8 @@ struct tally {
     int slot = bin * shape.copies + (threadIdx.x & (shape.copies - 1));
     if (shape.cache) {
       // Fibonacci hashing, so that bins at regular distances do not share slots.
-      slot = static_cast<int>(multiply_high(static_cast<unsigned>(bin) * 0x9e3779b9U, static_cast<unsigned>(shape.slots)));
+      slot =
+          static_cast<int>(multiply_high(static_cast<unsigned>(bin) * 0x9e3779b9U, static_cast<unsigned>(shape.slots)));
       const int owner = atomicCAS(owners() + slot, unowned, bin);
       if (owner != unowned && owner != bin) {
         atomicAdd(totals + bin, static_cast<total>(amount));
@@ -77,7 +79,8 @@ struct tally {
 
 template <class T, class Amount, class Policy>
 __global__ void __launch_bounds__(Policy::threads)
-    tally_values(const T* values, const any_weights weights, std::int64_t size, const any_bins<T> bins, const tally<Amount> sums) {
+    tally_values(const T* values, const any_weights weights, std::int64_t size, const any_bins<T> bins,
+                 const tally<Amount> sums) {
   constexpr int items = Policy::tally_items;
   constexpr int tile_items = Policy::threads * items;
   sums.clear();
@@ -87,7 +90,8 @@ __global__ void __launch_bounds__(Policy::threads)
   int run_bin = -1;
   Amount run_amount = 0;
   int tiles_done = 0;
-  for (std::int64_t tile = std::int64_t{blockIdx.x} * tile_items; tile < size; tile += std::int64_t{gridDim.x} * tile_items) {
+  for (std::int64_t tile = std::int64_t{blockIdx.x} * tile_items; tile < size;
+       tile += std::int64_t{gridDim.x} * tile_items) {
     T loaded[items];
     Amount amounts[items];
 #pragma unroll

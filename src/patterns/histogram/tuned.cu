@@ -46,12 +46,14 @@ template <class Amount, class T>
 void launch_general(call& run, const problem& job, const T* values, const any_bins<T>& bins) {
   constexpr int amount_bytes = sizeof(Amount);
   const bool cache = job.bins > (dynamic_shared_limit(run) - bins.tree_bytes()) / amount_bytes;
-  const tally_shape shape{cache ? policy::cache_slots : job.bins, cache ? 1 : copies_for(job.bins, amount_bytes), cache};
+  const tally_shape shape{cache ? policy::cache_slots : job.bins, cache ? 1 : copies_for(job.bins, amount_bytes),
+                          cache};
   const tally<Amount> sums{shape, static_cast<typename tally<Amount>::total*>(job.counts)};
   const int shared_bytes = sums.shared_bytes() + bins.tree_bytes();
   const any_weights weights{job.weighted ? job.weights.dense(run) : nullptr, job.weights.type == dtype::f32};
   launch(run, tally_values<T, Amount, policy>,
-         {block_count(job.size, policy::threads * policy::tally_items, resident_blocks(run, shared_bytes)), policy::threads, shared_bytes},
+         {block_count(job.size, policy::threads * policy::tally_items, resident_blocks(run, shared_bytes)),
+          policy::threads, shared_bytes},
          values, weights, job.size, bins, sums);
 }
 
@@ -62,8 +64,10 @@ void count(call& run, const problem& job) {
   if (job.weighted) return launch_general<double>(run, job, values, bins);
 
   if constexpr (sizeof(T) == 1) {
-    launch(run, count_bytes<T, policy>, {block_count(job.size, counting_tile<T> / policy::packs_in_flight, run.limits().processors), policy::threads},
-           reinterpret_cast<const std::uint8_t*>(values), job.size, bins, static_cast<total_count*>(job.counts));
+    launch(
+        run, count_bytes<T, policy>,
+        {block_count(job.size, counting_tile<T> / policy::packs_in_flight, run.limits().processors), policy::threads},
+        reinterpret_cast<const std::uint8_t*>(values), job.size, bins, static_cast<total_count*>(job.counts));
   } else {
     const int words = dynamic_shared_limit(run) / static_cast<int>(sizeof(unsigned));
     const int slices = divide_up(job.bins, 2 * words);
@@ -85,6 +89,8 @@ void solve(call& run, const problem& job) {
 }  // namespace
 
 extern const variant<problem> tuned{
-    .name = "tuned", .idea = "Counters in shared memory: a copy for each bank, or packed in 16 bits, or a cache of common bins.", .run = solve};
+    .name = "tuned",
+    .idea = "Counters in shared memory: a copy for each bank, or packed in 16 bits, or a cache of common bins.",
+    .run = solve};
 
 }  // namespace lanewise::patterns::histogram::inline LANEWISE_BACKEND

@@ -1,15 +1,15 @@
 // The second half of a pass: move each key to its part.
 //
 // Memory is fast only when written in whole sectors, and a tile holds just a few keys for each of thousands of parts.
-// So a block keeps a bucket for each digit in shared memory. Round after round it drops a tile of keys into the buckets,
-// writes out each bucket's whole granules, and keeps the odd keys for the next round. Granules are claimed from one
-// cursor for each part, so all blocks together write each part from front to back and L2 sees whole lines.
+// So a block keeps a bucket for each digit in shared memory. Round after round it drops a tile of keys into the
+// buckets, writes out each bucket's whole granules, and keeps the odd keys for the next round. Granules are claimed
+// from one cursor for each part, so all blocks together write each part from front to back and L2 sees whole lines.
 //
 // A bucket need not hold all its keys. Those that do not fit stay in registers until their granules are claimed, and go
 // straight out: when one digit is that common, neighbouring lanes write neighbouring items anyway.
 //
-// A part starts and ends off a granule boundary. The keys left at the very end fill those two gaps. If they are too few,
-// the part's last granule runs past its end, and wraps around into the gap at its start.
+// A part starts and ends off a granule boundary. The keys left at the very end fill those two gaps. If they are too
+// few, the part's last granule runs past its end, and wraps around into the gap at its start.
 #pragma once
 
 #include <lanewise/detail/pack.cuh>
@@ -62,8 +62,8 @@ struct column {
     if (!state.wraps() && whole::aligned(out + position)) {
 #pragma unroll 1
       for (int item = first; item < present; item += stride) {
- store_global(reinterpret_cast<uint4*>(out + position + item), whole::load(bucket + item).bits);
-}
+        store_global(reinterpret_cast<uint4*>(out + position + item), whole::load(bucket + item).bits);
+      }
     } else {
 #pragma unroll 1
       for (int start = first; start < present; start += stride) {
@@ -92,7 +92,7 @@ class bucket_block {
   static_assert(tile_items < 0x7f00, "a bucket_state must hold a whole tile and the odd keys");
 
   __device__ bucket_block(const columns<const void>& from, const columns<void>& to, const pass& step,
-                           const claims& output, const bucket_shape& shape)
+                          const claims& output, const bucket_shape& shape)
       : from_(from), step_(step), output_(output), shape_(shape) {
     keys_ = {dynamic_shared<Key>(), static_cast<Key*>(to.keys)};
     values_ = {reinterpret_cast<Value*>(keys_.buckets + step.digits * shape.capacity), static_cast<Value*>(to.values)};
@@ -146,13 +146,15 @@ class bucket_block {
     tile loaded;
     loaded.count = my_share<threads>(end - begin, tile_items);
     load_striped<threads>(loaded.keys, static_cast<const Key*>(from_.keys) + begin, loaded.count);
-    if constexpr (has_values) load_striped<threads>(loaded.values, static_cast<const Value*>(from_.values) + begin, loaded.count);
+    if constexpr (has_values)
+      load_striped<threads>(loaded.values, static_cast<const Value*>(from_.values) + begin, loaded.count);
     return loaded;
   }
 
   __device__ void prefetch(std::int64_t begin, std::int64_t end) const {
     prefetch_tile<threads>(from_.keys, sizeof(Key), begin, smaller(begin + tile_items, end));
-    if constexpr (has_values) prefetch_tile<threads>(from_.values, sizeof(Value), begin, smaller(begin + tile_items, end));
+    if constexpr (has_values)
+      prefetch_tile<threads>(from_.values, sizeof(Value), begin, smaller(begin + tile_items, end));
   }
 
   __device__ unsigned whole_granules(unsigned count) const { return count >> (__ffs(output_.granule) - 1); }
@@ -162,7 +164,8 @@ class bucket_block {
     for (int claim = 0; claim < claims_per_thread; ++claim) {
       const int digit = claim * threads + threadIdx.x;
       const unsigned long long wanted = digit < digits_ ? whole_granules(bucket_state{states_[digit]}.count()) : 0;
-      cursors[claim] = wanted == 0 ? 0 : atomicAdd(output_.granule_cursors + first_part_ + digit, wanted - (wanted << 32));
+      cursors[claim] =
+          wanted == 0 ? 0 : atomicAdd(output_.granule_cursors + first_part_ + digit, wanted - (wanted << 32));
     }
   }
 
@@ -267,7 +270,7 @@ class bucket_block {
 template <class Key, class Value, class Policy>
 __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
     scatter_by_buckets(const columns<const void> from, const columns<void> to, const pass step, const claims output,
-                  const bucket_shape shape) {
+                       const bucket_shape shape) {
   if (*output.crowded) return;
   bucket_block<Key, Value, Policy> block(from, to, step, output, shape);
   step.for_each_piece([&](int segment, std::int64_t begin, std::int64_t end) { block.scatter(segment, begin, end); });

@@ -27,12 +27,14 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
     const int digits = step.digits_in(segment);
     for (int index = threadIdx.x; index < digits * copies; index += Policy::threads) counters[index] = 0;
     __syncthreads();  // The counters are clear.
-    for_each_pack<Policy::threads, Policy::packs_in_flight>(keys + begin, end - begin, 0, 1, [&]<int Count>(const Key(&items)[Count]) {
-      unsigned found[Count];
-      step.digits_of(items, found);
+    for_each_pack<Policy::threads, Policy::packs_in_flight>(keys + begin, end - begin, 0, 1,
+                                                            [&]<int Count>(const Key(&items)[Count]) {
+                                                              unsigned found[Count];
+                                                              step.digits_of(items, found);
 #pragma unroll
-      for (const unsigned digit : found) atomicAdd(my_copy + digit * copies, 1U);
-    });
+                                                              for (const unsigned digit : found)
+                                                                atomicAdd(my_copy + digit * copies, 1U);
+                                                            });
     __syncthreads();  // Every key is counted.
 
     const auto fitting = static_cast<unsigned>(bucket_share * static_cast<float>(end - begin));
@@ -63,7 +65,8 @@ __global__ void __launch_bounds__(Threads) place_parts(const pass step, const pa
     carry += total;
     if (digit < digits) {
       const std::int64_t first_granule = (start + output.phase + output.granule - 1) >> granule_log2;
-      const std::int64_t fitting = larger<std::int64_t>(((start + count + output.phase) >> granule_log2) - first_granule, 0);
+      const std::int64_t fitting =
+          larger<std::int64_t>(((start + count + output.phase) >> granule_log2) - first_granule, 0);
       step.part_starts[part] = start;
       output.run_cursors[part] = start;
       output.granule_cursors[part] = fitting << 32 | first_granule;

@@ -13,11 +13,11 @@ namespace lanewise::patterns::partition::inline LANEWISE_BACKEND {
 struct pass {
   std::int64_t size;
   selector select;
-  int shift;      ///< The digit is (partition >> shift) & mask.
+  int shift;  ///< The digit is (partition >> shift) & mask.
   unsigned mask;
-  int digits;     ///< In each segment; the last may have fewer.
+  int digits;  ///< In each segment; the last may have fewer.
   int segments;
-  int parts;      ///< Digits in all segments together.
+  int parts;                           ///< Digits in all segments together.
   const std::int64_t* segment_starts;  ///< segments + 1 of them; not read when there is one segment.
   std::int64_t* part_starts;           ///< parts + 1 of them.
 
@@ -35,7 +35,8 @@ struct pass {
       const int drop = select.start_bit + shift;
       const bool past_key = drop >= 8 * static_cast<int>(sizeof(Key));
 #pragma unroll
-      for (int item = 0; item < Count; ++item) result[item] = static_cast<unsigned>(keys[item] >> (past_key ? 0 : drop)) & (past_key ? 0 : bits);
+      for (int item = 0; item < Count; ++item)
+        result[item] = static_cast<unsigned>(keys[item] >> (past_key ? 0 : drop)) & (past_key ? 0 : bits);
     } else if (select.hash) {
 #pragma unroll
       for (int item = 0; item < Count; ++item) result[item] = select.by_hash(keys[item]) >> shift & mask;
@@ -61,15 +62,16 @@ struct pass {
   }
 };
 
-/// How blocks claim room in a part: in whole *granules*, which are aligned to the sectors of the output, or item by item.
+/// How blocks claim room in a part: in whole *granules*, which are aligned to the sectors of the output, or item by
+/// item.
 struct claims {
   int granule;  ///< Items in one. A power of two.
   int phase;    ///< Item i is item (i + phase) % granule of granule (i + phase) / granule.
   /// For each part: the next free granule in the low half, and in the high half how many more fit before its end.
   unsigned long long* granule_cursors;
-  unsigned long long* run_cursors;    ///< For each part: the next free item, for runs.cuh.
-  unsigned* odd_counts;               ///< For each part: the items placed outside granules so far.
-  bool* crowded;                     ///< Whether too many keys would miss their buckets (count.cuh).
+  unsigned long long* run_cursors;  ///< For each part: the next free item, for runs.cuh.
+  unsigned* odd_counts;             ///< For each part: the items placed outside granules so far.
+  bool* crowded;                    ///< Whether too many keys would miss their buckets (count.cuh).
 };
 
 }  // namespace lanewise::patterns::partition::inline LANEWISE_BACKEND

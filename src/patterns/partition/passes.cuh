@@ -29,7 +29,8 @@ struct partition_policy {
     static constexpr int prefetch = 1;
     static constexpr int mode = 2;
   };
-  static constexpr int least_rounds = 4;  ///< With fewer for each block, draining the buckets costs more than they save.
+  static constexpr int least_rounds =
+      4;  ///< With fewer for each block, draining the buckets costs more than they save.
 };
 inline int lab_granule = 1, lab_lanes = 0, lab_force = 0, lab_only = 0;
 
@@ -74,11 +75,17 @@ class pass_launcher {
 
     pass step{job_.size, job_.select, 0, (1U << bits_per_pass) - 1, partitions, 1, partitions, nullptr, job_.offsets};
     if (job_.size == 0) return run_.zero(job_.offsets, (partitions + 1) * sizeof(std::int64_t));
-    if (passes == 1 && job_.size <= run_tile(partitions)) return launch_runs(step, path.from(0), path.to(0), {}, true, false);
+    if (passes == 1 && job_.size <= run_tile(partitions))
+      return launch_runs(step, path.from(0), path.to(0), {}, true, false);
 
-    const part_counts totals{run_.zeroed_scratch<unsigned long long>(partitions), run_.zeroed_scratch<unsigned long long>(1)};
-    claims output{budget().granule() * lab_granule, 0, run_.scratch<unsigned long long>(partitions), run_.scratch<unsigned long long>(partitions),
-                  run_.scratch<unsigned>(partitions), run_.scratch<bool>(1)};
+    const part_counts totals{run_.zeroed_scratch<unsigned long long>(partitions),
+                             run_.zeroed_scratch<unsigned long long>(1)};
+    claims output{budget().granule() * lab_granule,
+                  0,
+                  run_.scratch<unsigned long long>(partitions),
+                  run_.scratch<unsigned long long>(partitions),
+                  run_.scratch<unsigned>(partitions),
+                  run_.scratch<bool>(1)};
     step.parts = 1;
     for (int index = 0; index < passes; ++index) {
       step.shift = (passes - 1 - index) * bits_per_pass;
@@ -87,7 +94,8 @@ class pass_launcher {
       step.parts = divide_up(partitions, 1 << step.shift);
       step.digits = smaller(step.parts, 1 << bits_per_pass);
       step.part_starts = step.shift == 0 ? job_.offsets : run_.scratch<std::int64_t>(step.parts + 1);
-      output.phase = static_cast<int>(reinterpret_cast<std::uintptr_t>(path.to(index).keys) / sizeof(Key) % output.granule);
+      output.phase =
+          static_cast<int>(reinterpret_cast<std::uintptr_t>(path.to(index).keys) / sizeof(Key) % output.granule);
       launch_pass(step, path.from(index), path.to(index), totals, output);
     }
   }
@@ -125,34 +133,46 @@ class pass_launcher {
   template <class Kernel>
   std::int64_t blocks(const pass& step, int tile_items) const {
     const std::int64_t wanted = larger<std::int64_t>(divide_up(step.size, tile_items), step.segments);
-    return larger(smaller<std::int64_t>(wanted, run_.limits().processors * Kernel::blocks_per_processor), divide_up(step.size, INT32_MAX));
+    return larger(smaller<std::int64_t>(wanted, run_.limits().processors * Kernel::blocks_per_processor),
+                  divide_up(step.size, INT32_MAX));
   }
 
-  void launch_counting(const pass& step, const void* keys, float bucket_share, const part_counts& totals, const claims& output) const {
+  void launch_counting(const pass& step, const void* keys, float bucket_share, const part_counts& totals,
+                       const claims& output) const {
     const int copies = smaller(power_of_two_below(counting::counters / step.digits), warp_size);
     launch(run_, count_parts<Key, counting>,
-           {blocks<counting>(step, counting::threads * pack<Key>::count), counting::threads, step.digits * copies * static_cast<int>(sizeof(unsigned))},
+           {blocks<counting>(step, counting::threads * pack<Key>::count), counting::threads,
+            step.digits * copies * static_cast<int>(sizeof(unsigned))},
            static_cast<const Key*>(keys), step, copies, bucket_share, totals);
     launch(run_, place_parts<counting::threads>, {step.segments, counting::threads}, step, totals, output);
   }
 
-  void launch_runs(const pass& step, const columns<const void>& from, const columns<void>& to, const claims& output, bool alone, bool only_if_crowded) const {
+  void launch_runs(const pass& step, const columns<const void>& from, const columns<void>& to, const claims& output,
+                   bool alone, bool only_if_crowded) const {
     const run_shape shape{run_tile(step.digits), job_.value_bytes, alone};
     launch(run_, scatter_by_runs<Key, runs>,
-           {alone ? 1 : blocks<runs>(step, larger(2 * runs::threads, 2 * step.digits)), runs::threads, shape.tile_items * staged_bytes() + step.digits * run_shape::digit_bytes},
+           {alone ? 1 : blocks<runs>(step, larger(2 * runs::threads, 2 * step.digits)), runs::threads,
+            shape.tile_items * staged_bytes() + step.digits * run_shape::digit_bytes},
            from, to, step, output, shape, only_if_crowded);
   }
 
-  void launch_pass(const pass& step, const columns<const void>& from, const columns<void>& to, const part_counts& totals, const claims& output) const {
+  void launch_pass(const pass& step, const columns<const void>& from, const columns<void>& to,
+                   const part_counts& totals, const claims& output) const {
     if constexpr (has_buckets) {
       constexpr int tile_items = bucket_block<Key, Value, buckets>::tile_items;
       const std::int64_t bucket_blocks = blocks<buckets>(step, tile_items);
-      if (lab_force == 2 || (lab_force != 1 && step.size / output.granule < INT32_MAX && step.size >= larger<std::int64_t>(bucket_blocks, step.segments) * tile_items * Policy::least_rounds)) {
+      if (lab_force == 2 ||
+          (lab_force != 1 && step.size / output.granule < INT32_MAX &&
+           step.size >= larger<std::int64_t>(bucket_blocks, step.segments) * tile_items * Policy::least_rounds)) {
         const bucket_shape shape = budget().shape(step.digits, buckets::threads, tile_items);
-        launch_counting(step, from.keys, lab_force ? 1.0F : smaller(static_cast<float>(shape.capacity - output.granule / 2) / tile_items, 1.0F), totals, output);
+        launch_counting(
+            step, from.keys,
+            lab_force ? 1.0F : smaller(static_cast<float>(shape.capacity - output.granule / 2) / tile_items, 1.0F),
+            totals, output);
         if (lab_only) return;
-        launch(run_, scatter_by_buckets<Key, Value, buckets>, {bucket_blocks, buckets::threads, step.digits * budget().bucket_bytes(shape.capacity)},
-               from, to, step, output, shape);
+        launch(run_, scatter_by_buckets<Key, Value, buckets>,
+               {bucket_blocks, buckets::threads, step.digits * budget().bucket_bytes(shape.capacity)}, from, to, step,
+               output, shape);
         launch_runs(step, from, to, output, false, true);
         return;
       }

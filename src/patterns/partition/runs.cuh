@@ -29,7 +29,8 @@ class run_block {
   __device__ run_block(const columns<const void>& from, const columns<void>& to, const pass& step, const claims& output,
                        const run_shape& shape)
       : from_(from), to_(to), step_(step), output_(output), shape_(shape) {
-    shifts_ = reinterpret_cast<std::int64_t*>(dynamic_shared<char>() + shape.tile_items * larger<int>(sizeof(Key), shape.value_bytes));
+    shifts_ = reinterpret_cast<std::int64_t*>(dynamic_shared<char>() +
+                                              shape.tile_items * larger<int>(sizeof(Key), shape.value_bytes));
     counters_ = reinterpret_cast<unsigned*>(shifts_ + step.digits);
   }
 
@@ -40,7 +41,8 @@ class run_block {
       Key keys[items];
       load_striped<threads>(keys, static_cast<const Key*>(from_.keys) + begin, count);
       const std::int64_t next = begin + shape_.tile_items;
-      if (Policy::prefetch) prefetch_tile<threads>(from_.keys, sizeof(Key), next, smaller(next + shape_.tile_items, end));
+      if (Policy::prefetch)
+        prefetch_tile<threads>(from_.keys, sizeof(Key), next, smaller(next + shape_.tile_items, end));
       prefetch_tile<threads>(from_.values, shape_.value_bytes, begin, smaller(next, end));
       for (int digit = threadIdx.x; digit < digits; digit += threads) counters_[digit] = 0;
       __syncthreads();  // The counters are clear, and the last tile has been read.
@@ -61,7 +63,8 @@ class run_block {
       unsigned sorted_digits[items];
       load_striped<threads>(keys, sorted, count);
       step_.digits_of(keys, sorted_digits);
-      for_each_held<items>(count, [&](int item) { *destination<Key>(to_.keys, sorted_digits[item], item) = keys[item]; });
+      for_each_held<items>(count,
+                           [&](int item) { *destination<Key>(to_.keys, sorted_digits[item], item) = keys[item]; });
       if (shape_.value_bytes == 0) continue;
 
 #pragma unroll
@@ -119,7 +122,8 @@ class run_block {
     __syncthreads();  // The values are sorted.
 #pragma unroll
     for (int item = 0; item < items; ++item) {
-      if (item < count) *destination<Value>(to_.values, places[item] >> 16, item) = sorted[threadIdx.x + item * threads];
+      if (item < count)
+        *destination<Value>(to_.values, places[item] >> 16, item) = sorted[threadIdx.x + item * threads];
     }
   }
 

@@ -48,11 +48,13 @@ __device__ void prefetch_tile(const void* column, int item_bytes, std::int64_t b
 /// A key's *place* is its digit in the high half, and in the low half what the low half of `counters[digit]` held
 /// before the key was added to it. Items that the thread does not hold get rank zero.
 template <class Key, int Items>
-__device__ void rank_keys(const pass& step, const Key (&keys)[Items], int count, unsigned* counters, unsigned (&places)[Items]) {
+__device__ void rank_keys(const pass& step, const Key (&keys)[Items], int count, unsigned* counters,
+                          unsigned (&places)[Items]) {
   step.digits_of(keys, places);
 #pragma unroll
   for (unsigned& place : places) place <<= 16;
-  for_each_held<Items>(count, [&](int item) { places[item] |= atomicAdd(counters + (places[item] >> 16), 1U) & 0xffff; });
+  for_each_held<Items>(count,
+                       [&](int item) { places[item] |= atomicAdd(counters + (places[item] >> 16), 1U) & 0xffff; });
 }
 
 }  // namespace lanewise::patterns::partition::inline LANEWISE_BACKEND

@@ -17,6 +17,8 @@ void solve(call& run, const problem& job) {
 }  // namespace
 
 extern const variant<problem> tuned{
-    .name = "tuned", .idea = "One launch: 16-byte loads, a tile a block, and the last block in folds the rest.", .run = solve};
+    .name = "tuned",
+    .idea = "One launch: 16-byte loads, a tile a block, and the last block in folds the rest.",
+    .run = solve};
 
 }  // namespace lanewise::patterns::reduce::inline LANEWISE_BACKEND

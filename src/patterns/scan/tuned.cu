@@ -17,6 +17,8 @@ void solve(call& run, const problem& job) {
 }  // namespace
 
 extern const variant<problem> tuned{
-    .name = "tuned", .idea = "One pass: lasting blocks load the next tile while the last one waits for its prefix.", .run = solve};
+    .name = "tuned",
+    .idea = "One pass: lasting blocks load the next tile while the last one waits for its prefix.",
+    .run = solve};
 
 }  // namespace lanewise::patterns::scan::inline LANEWISE_BACKEND

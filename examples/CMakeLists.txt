@@ -1,0 +1,18 @@
+if(NOT LANEWISE_TESTS)
+  return()
+endif()
+
+# Each example is also a test of what it prints.
+function(lanewise_example source output)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE lanewise::lanewise)
+  add_test(NAME example.${name} COMMAND ${name})
+  set_tests_properties(example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${output}"
+                                                  SKIP_REGULAR_EXPRESSION "no GPU can be used")
+endfunction()
+
+lanewise_example(four_patterns.cpp "sum 500500, the first ten add up to 55, 249 are under 250, 333 are multiples of 3")
+if(LANEWISE_HAS_CUDA)
+  lanewise_example(moving_average.cu "= 991.000, the last y = 999990.000")
+endif()
