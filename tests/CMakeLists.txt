@@ -2,10 +2,42 @@ if(NOT LANEWISE_TESTS)
   return()
 endif()
 find_package(GTest REQUIRED)
+include(GoogleTest)
 
-add_executable(workloads_tests workloads/check_test.cpp workloads/generate_test.cpp)
-target_link_libraries(workloads_tests PRIVATE lanewise_workloads GTest::gtest_main OpenMP::OpenMP_CXX)
-add_test(NAME workloads COMMAND workloads_tests)
+# Builds a GoogleTest program, and makes each of its tests one of ctest's, so that skipped ones are counted.
+function(lanewise_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE lanewise_workloads GTest::gtest OpenMP::OpenMP_CXX)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  # Tests are long and run once, so compiling them fast matters more than running them fast.
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+lanewise_test_program(workloads_tests workloads/check_test.cpp workloads/generate_test.cpp)
+target_link_libraries(workloads_tests PRIVATE GTest::gtest_main)
+
+add_library(lanewise_harness STATIC harness/fillers.cpp harness/memory.cpp harness/settings.cpp harness/staged.cpp
+            harness/suite.cpp harness/trial.cpp)
+target_include_directories(lanewise_harness PUBLIC .)
+target_link_libraries(lanewise_harness PUBLIC lanewise_workloads GTest::gtest)
+if(LANEWISE_HAS_CUDA)
+  target_sources(lanewise_harness PRIVATE harness/streams_cuda.cpp)
+  target_link_libraries(lanewise_harness PRIVATE CUDA::cudart_static)
+else()
+  target_sources(lanewise_harness PRIVATE harness/streams_no_cuda.cpp)
+endif()
+
+file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.cpp)
+lanewise_test_program(conformance_tests ${conformance_sources})
+target_link_libraries(conformance_tests PRIVATE lanewise_harness)
+
+# The templates for nvcc users.
+file(GLOB template_sources CONFIGURE_DEPENDS gpu/*.cu)
+if(LANEWISE_HAS_CUDA AND template_sources)
+  lanewise_test_program(template_tests ${template_sources})
+  target_link_libraries(template_tests PRIVATE GTest::gtest_main)
+endif()
 
 foreach(part io cli bench)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)

@@ -46,7 +46,7 @@ void check_float_sums(const items& in, const items& out, std::int64_t first, fin
     fine_sum sum;
     for (const fine_sum& part : chunk_sums(in.part(line * length, length))) sum.add(part);
     const auto actual = static_cast<double>(out.at(line));
-    worst = std::max(worst, found.compare_sum(actual, out.type, sum, blocked_depth(length), first + line));
+    worst = std::max(worst, found.compare_sum(actual, out.type, sum, blocked_depth(length, 256), first + line));
   }
   found.note_error(worst);
 }

@@ -55,7 +55,7 @@ void check_float_sums(const scanned& job, bool left_to_right, findings& found) {
   for_pieces(job.in.size, chunk, [&](std::int64_t first, std::int64_t count) {
     const std::vector<double> terms = job.in.part(first, count).reals();
     const std::vector<double> results = job.out.part(first, count).reals();
-    const double most_depth = left_to_right ? length : blocked_depth(std::min(first + count, length));
+    const double most_depth = left_to_right ? length : blocked_depth(std::min(first + count, length), 4096);
     fine_sum sum = before[first / chunk];
     double worst = 0;
     for (std::int64_t index = 0, in_line = first; index < count; ++index, ++in_line) {

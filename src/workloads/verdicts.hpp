@@ -52,8 +52,10 @@ struct fine_sum {
 /// One sum for each `chunk` of the items.
 std::vector<fine_sum> chunk_sums(const items& terms);
 
-/// How many roundings a term may meet in a parallel sum: it is added up in its block, and the blocks one by one.
-inline double blocked_depth(std::int64_t terms) { return std::min<double>(terms, 256 + 2 * std::sqrt(terms)); }
+/// How many roundings a term may meet in a parallel sum: `in_block` in its own block, and then one for each block.
+inline double blocked_depth(std::int64_t terms, int in_block) {
+  return std::min<double>(terms, in_block + 2 * std::sqrt(terms));
+}
 
 /// Collects comparisons from any thread, and keeps the fault with the lowest position.
 class findings {

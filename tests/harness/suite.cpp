@@ -1,0 +1,184 @@
+#include "harness/suite.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <csignal>
+#include <cstdio>
+
+#include "harness/memory.hpp"
+#include "harness/settings.hpp"
+#include "patterns/partition/problem.hpp"
+
+namespace lanewise::tests {
+namespace {
+
+using patterns::partition::mix_bits;
+
+// After a kernel faults, every CUDA call of the process fails. One report is enough.
+bool gpu_lost = false;
+
+char running_case[1024];
+
+void name_running_case(int signal) {
+  const std::string_view label = signal == SIGALRM ? "  HUNG " : "  CRASHED ";
+  for (const std::string_view part : {label, std::string_view(running_case), std::string_view("\n")}) {
+    if (write(STDOUT_FILENO, part.data(), part.size()) < 0) break;
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+std::uint64_t seed_for(std::string_view text) {
+  std::uint64_t seed = chosen_settings().seed;
+  for (const char letter : text) seed = mix_bits(seed + letter);
+  return seed;
+}
+
+shape sizes_around(int first_power, int last_power, shape sizes) {
+  for (int power = first_power; power <= last_power; ++power) {
+    for (const int step : {-1, 0, 1}) sizes.push_back((std::int64_t{1} << power) + step);
+  }
+  std::ranges::sort(sizes);
+  return sizes;
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const target& subject) {
+  if (subject.pattern.empty()) return out << name_of(subject.device);
+  return out << subject.pattern << '_' << name_of(subject.device) << '_' << subject.variant;
+}
+
+std::vector<target> targets_of(const std::vector<std::string_view>& patterns) {
+  std::vector<target> targets;
+  for (const std::string_view pattern : patterns) {
+    for (const variant_info& info : variants(pattern)) targets.push_back({pattern, info.device, info.name});
+    if (targets.back().device == device_kind::cpu) targets.push_back({pattern, device_kind::cuda, "tuned"});
+  }
+  return targets;
+}
+
+std::vector<target> device_targets() { return {{"", device_kind::cpu, "tuned"}, {"", device_kind::cuda, "tuned"}}; }
+
+std::vector<target> only_on(device_kind device, std::vector<target> targets) {
+  std::erase_if(targets, [&](const target& subject) { return subject.device != device; });
+  return targets;
+}
+
+const shape& small_sizes() {
+  static const shape sizes = sizes_around(2, 17, {0, 1, 2, 100, 1000, 3 * 1024, 3 * 4096 + 1, 3 * 16384 - 1, 100'003});
+  return sizes;
+}
+
+const shape& large_sizes() {
+  static const shape sizes = sizes_around(18, 23, {1'000'003, 3'000'000, 13'000'001, 20'000'003});
+  return sizes;
+}
+
+const context& suite::ctx() const { return shared_context(GetParam().device); }
+
+void suite::SetUp() {
+  const std::string_view name = testing::UnitTest::GetInstance()->current_test_info()->name();
+  dice_ = seed_for(name.substr(0, name.find('/')));
+  if (!on_gpu()) return;
+  if (gpu_lost) GTEST_SKIP() << "an earlier failure left the GPU unusable";
+  try {
+    ctx();
+  } catch (const device_error& missing) {
+    if (chosen_settings().needs_gpu) FAIL() << missing.what();
+    GTEST_SKIP() << missing.what();
+  }
+}
+
+void suite::TearDown() {
+  RecordProperty("cases", ran_);
+  if (failed_ > 0) FAIL() << failed_ << " of " << ran_ << " cases failed";
+  if (offered_ > 0 && ran_ == 0) GTEST_SKIP() << "every case was declined or left out";
+}
+
+bool suite::wanted(const std::string& description, std::int64_t size, std::uint64_t seed) const {
+  const settings& chosen = chosen_settings();
+  if (!chosen.only.empty()) return description.find(chosen.only) != std::string::npos;
+  if (chosen.max_items > 0 && size > chosen.max_items) return false;
+  std::uint64_t every = chosen.every;
+  if (chosen.max_items == 0 && !on_gpu()) {
+    // Large cases are there to fill a GPU. A CPU takes a share that shrinks with their size, the reference less.
+    every *= 1 + size / (variant() == "reference" ? 10'000 : 400'000);
+  }
+  return ran_ == 0 || (seed >> 32) % every == 0;
+}
+
+void suite::run(const trial& job) {
+  run(job, [](staged& arrays, std::uint64_t seed) { return arrays.run(seed); });
+}
+
+void suite::run(const trial& job, const std::function<std::string(staged&, std::uint64_t)>& steps) {
+  const std::string description = job.describe();
+  const std::uint64_t seed = seed_for(description);
+  ++offered_;
+  if (!wanted(description, job.size(), seed)) return;
+  attempt(description, [&] {
+    staged arrays(job, ctx(), variant());
+    return steps(arrays, seed);
+  });
+}
+
+void suite::attempt(const std::string& description, const std::function<std::string()>& steps) {
+  if (on_gpu() && gpu_lost) return;
+  ++offered_;
+  running_case[description.copy(running_case, sizeof(running_case) - 1)] = '\0';
+  // AddressSanitizer's own report of a bad access says more than this one.
+  if (!chosen_settings().exact_memory) std::signal(SIGSEGV, name_running_case);
+  for (const int signal : {SIGALRM, SIGABRT, SIGFPE}) std::signal(signal, name_running_case);
+  alarm(chosen_settings().hang_seconds);
+  std::string fault;
+  bool declined = false;
+  try {
+    fault = steps();
+  } catch (const unsupported_error& refusal) {
+    declined = variant() != "tuned" && variant() != "reference";
+    fault = refusal.what();
+  } catch (const device_error& failure) {
+    gpu_lost = true;
+    fault = failure.what();
+  } catch (const std::exception& failure) {
+    fault = message("threw: ", failure.what());
+  }
+  alarm(0);
+  running_case[0] = '\0';
+  if (declined) return;
+  ++ran_;
+  if (fault.empty()) return;
+  // The first few, then ever fewer: a sample of the whole test in a few lines.
+  if (++failed_ <= 4 || std::has_single_bit(static_cast<unsigned>(failed_)) || gpu_lost) {
+    std::printf("  WRONG %s\n    -> %s\n", description.c_str(), fault.c_str());
+    std::fflush(stdout);
+  }
+}
+
+void suite::expect_scratch_within(std::size_t limit, const trial& job) {
+  attempt(job.describe(), [&] {
+    const std::size_t needed = staged(job, ctx(), variant()).workspace_bytes();
+    return needed <= limit ? "" : message("it needs ", needed, " bytes of scratch, and ", limit, " are allowed");
+  });
+}
+
+std::int64_t suite::roll(std::int64_t count) {
+  dice_ += 0x9e3779b97f4a7c15;
+  return static_cast<std::int64_t>(mix_bits(dice_) % count);
+}
+
+std::int64_t suite::roll_size(std::int64_t limit) {
+  return roll(std::max<std::int64_t>(limit >> roll(std::bit_width(static_cast<std::uint64_t>(limit))), 1));
+}
+
+}  // namespace lanewise::tests
+
+int main(int count, char** arguments) {
+  testing::InitGoogleTest(&count, arguments);
+  const int status = RUN_ALL_TESTS();
+  lanewise::tests::release_shared_state();
+  return status;
+}
