@@ -32,7 +32,8 @@ std::string utf8_from_utf16(std::string_view file, std::string wide) {
 void refuse_binary(std::string_view file, std::string_view text) {
   if (text.find('\0') == std::string_view::npos) return;
   refuse(file, "{}; save the array as .npy, or as UTF-8 text",
-         text.starts_with("PK") ? "is a zip archive, as .npz and .xlsx are" : "is neither .npy nor text");
+         text.starts_with("PK") ? "is a zip archive, as .npz and .xlsx are"
+                                : "is not .npy, and has zero bytes as no text does");
 }
 
 struct cell_at {

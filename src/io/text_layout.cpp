@@ -46,7 +46,7 @@ bool is_word(std::string_view cell) {
   return phrase || !has_digit(cell) || first_letter < cell.find_first_of(digits);
 }
 
-/// Whether the delimiter sets a number apart in at least half of the rows that have digits.
+/// Whether the delimiter sets a number apart in half of the rows that have digits, or for tabs in more than half.
 bool separates_numbers(const rows& sample, char delimiter) {
   int with_digits = 0;
   int separated = 0;
@@ -58,7 +58,7 @@ bool separates_numbers(const rows& sample, char delimiter) {
     };
     separated += std::ranges::count_if(row.cells, counts) > 1 && has_number(row);
   }
-  return separated > 0 && 2 * separated >= with_digits;
+  return separated > 0 && 2 * separated >= with_digits + (delimiter == '\t' ? 1 : 0);
 }
 
 char find_delimiter(std::string_view text, const read_options& options) {
@@ -107,6 +107,15 @@ bool is_header(const text_row& row, const text_row& typical) {
   return true;
 }
 
+/// Of two lines of words above one column, the first may be a title, or the second may be a bad value. A title shows
+/// itself by being a phrase or by standing apart.
+bool may_be_spoilt_value(const text_row& row, const text_row& above) {
+  if (row.width() > 1 || row.line > above.line + 1) return false;
+  const std::string_view cell = row.cells[0];
+  const bool below_phrase = above.width() > 1 || first_cell(above).find(' ') != nowhere;
+  return !below_phrase || is_number(cell.substr(cell.rfind(' ') + 1));
+}
+
 std::string listed(const std::vector<std::string>& names) {
   std::string list;
   for (std::size_t index = 0; index < names.size() && index <= 12; ++index) {
@@ -133,8 +142,10 @@ class layout_finder {
                   first.line);
     }
     form_.first_line = first.line;
-    if (first_ > 0)
-      form_.notes.push_back(fmt::format("the data begins on line {}, after a title or header", first.line));
+    if (first_ > 0) {
+      form_.notes.push_back(fmt::format("the data begins on line {}, under the title or header {}", first.line,
+                                        in_quotes(first_cell(sample_[first_ - 1]))));
+    }
     if (form_.delimiter == ',' && options_.delimiter == 0 && options_.decimal_mark == 0) question_commas();
 
     text_layout layout{top_};
@@ -147,7 +158,8 @@ class layout_finder {
                         : form_.delimiter == ' ' ? typical_.width()
                                                  : std::max(typical_.cells.size(), form_.names.size());
     if (layout.columns.size() > 1 && !form_.names.empty()) {
-      form_.notes.push_back(fmt::format("all columns are read ({}); --column picks one", listed(form_.names)));
+      form_.notes.push_back(fmt::format("{} columns are read together; --column picks one of {}", layout.columns.size(),
+                                        listed(form_.names)));
     }
     return layout;
   }
@@ -160,8 +172,8 @@ class layout_finder {
     const bool labelled = !is_number(first_cell(typical_));
     for (std::size_t index = 0; &sample_[index] != &typical_; ++index) {
       const text_row& row = sample_[index];
-      if (is_header(row, typical_)) {
-        if (labelled && !form_.names.empty() && row.width() == form_.names.size()) break;
+      if (is_header(row, typical_) && !(labelled && has_number(row))) {
+        if (row.width() == form_.names.size() && (labelled || may_be_spoilt_value(row, sample_[index - 1]))) break;
         take_names(row);
         first_ = index + 1;
       } else if (!is_word(first_cell(row))) {
@@ -193,7 +205,8 @@ class layout_finder {
     const auto is_wanted = [&](std::string_view cell) { return lower_case(cell) == wanted; };
     for (std::size_t index = std::min(first_ + 1, sample_.size()); index-- > 0;) {
       const text_row& row = sample_[index];
-      const bool may_be_header = index < first_ || (form_.names.empty() && is_word(first_cell(row)));
+      const bool may_be_header =
+          index < first_ || (is_word(first_cell(row)) && (form_.names.empty() || !has_number(row)));
       if (!may_be_header || std::ranges::none_of(row.cells, is_wanted)) continue;
       take_names(row);
       first_ = std::max(first_, index + 1);
@@ -280,7 +293,10 @@ text_layout find_layout(std::string_view file, std::string_view text, const read
   form.delimiter = find_delimiter(text, options);
   const row_reader top = reader_at_top(text, form.delimiter, options);
   const rows sample = sample_of(top);
-  if (sample.empty()) return {top};
+  if (sample.empty()) {
+    form.notes.emplace_back("has no rows, so the array is empty");
+    return {top};
+  }
   const text_row* typical = typical_row(sample);
   if (typical == nullptr) {
     refuse_line(file, sample[0].line,
