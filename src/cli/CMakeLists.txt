@@ -6,6 +6,11 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
+# What the commands share.
+add_library(lanewise_cli_support STATIC console.cpp flags.cpp job.cpp json.cpp options.cpp summary.cpp)
+target_link_libraries(lanewise_cli_support PUBLIC lanewise_io lanewise_workloads
+                                           PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+
 set(commands
     devices.cpp
     histogram.cpp histogram_report.cpp
@@ -14,10 +19,12 @@ set(commands
     partition.cpp
     reduce.cpp
     scan.cpp)
-add_executable(lanewise_cli ${commands} console.cpp flags.cpp job.cpp json.cpp main.cpp options.cpp parser.cpp summary.cpp)
+add_executable(lanewise_cli ${commands} main.cpp parser.cpp)
 set_target_properties(lanewise_cli PROPERTIES OUTPUT_NAME lanewise)
-target_link_libraries(lanewise_cli PRIVATE lanewise_io lanewise_workloads CLI11::CLI11 nlohmann_json::nlohmann_json
-                                           Threads::Threads)
+target_link_libraries(lanewise_cli PRIVATE lanewise_cli_support lanewise_plot CLI11::CLI11)
 
-# These two hold the heavy headers and run once. Optimising them would only double their time to compile.
-set_source_files_properties(json.cpp parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Parsing and printing gain nothing from more optimisation, which would be most of their time to compile.
+foreach(target lanewise_cli lanewise_cli_support)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -65,7 +65,7 @@ void common_flags::declare(options& arguments) {
   arguments.integer("--seed", "N", "Of generated input (default 1)", seed, 0, largest);
 
   arguments.group("Output");
-  arguments.text("-o,--output", "FILE", ".npy, .csv, .tsv or .txt, each also as .gz; - is text on stdout", output);
+  arguments.text("-o,--output", "FILE", "The extension sets the format: .npy, .csv, .tsv, .txt; - is stdout", output);
   arguments.type("--out-dtype", "The type of the result and its accumulator", out_type);
   arguments.flag("--json", "Print one JSON object in place of the summary", as_json);
 

@@ -25,7 +25,7 @@ array letter_codes(std::string_view text) {
 class histogram_command final : public command {
  public:
   histogram_command()
-      : command("histogram", "Count values in bins",
+      : command("histogram", "Count values in bins; -o FILE.svg draws them",
                 "--random 1e6 --dtype f32 --distribution zipf --bins 8 --range 0 1") {}
 
   void declare(options& arguments) override {

@@ -8,6 +8,7 @@
 #include "io/arrays.hpp"
 #include "io/numbers.hpp"
 #include "io/words.hpp"
+#include "plot/bar_chart.hpp"
 #include "runtime/types.hpp"
 
 namespace lanewise::cli {
@@ -85,8 +86,16 @@ void histogram_report::describe(json& report) const {
   report.set("outside", outside_);
 }
 
-void histogram_report::write(io::output_file& file, [[maybe_unused]] std::string_view input_name,
-                             io::progress* meter) const {
+void histogram_report::write(io::output_file& file, std::string_view input_name, io::progress* meter) const {
+  if (io::extension_of(file.path()) == ".svg") {
+    const std::string_view source = input_name.empty()  ? "generated input"
+                                    : input_name == "-" ? "stdin"
+                                                        : input_name.substr(input_name.rfind('/') + 1);
+    const array edges = as_f64(edges_);
+    const array heights = as_f64(counts_);
+    return file.write(plot::histogram_svg(fmt::format("Histogram of {}", source), edges.items<double>(),
+                                          heights.items<double>(), letters_));
+  }
   const char delimiter = io::delimiter_for(file.path());
   if (delimiter == ' ') return io::write_array(file, counts_, meter);
   file.write(fmt::format("left{0}right{0}count\n", delimiter));
