@@ -39,6 +39,8 @@ if(LANEWISE_HAS_CUDA AND template_sources)
   target_link_libraries(template_tests PRIVATE GTest::gtest_main)
 endif()
 
+add_test(NAME run_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/run_test.sh)
+
 foreach(part io cli bench)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})

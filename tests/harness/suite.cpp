@@ -100,10 +100,10 @@ void suite::TearDown() {
 
 bool suite::wanted(const std::string& description, std::int64_t size, std::uint64_t seed) const {
   const settings& chosen = chosen_settings();
-  if (!chosen.only.empty()) return description.find(chosen.only) != std::string::npos;
+  if (description.find(chosen.only) == std::string::npos) return false;
   if (chosen.max_items > 0 && size > chosen.max_items) return false;
   std::uint64_t every = chosen.every;
-  if (chosen.max_items == 0 && !on_gpu()) {
+  if (chosen.max_items == 0 && chosen.only.empty() && !on_gpu()) {
     // Large cases are there to fill a GPU. A CPU takes a share that shrinks with their size, the reference less.
     every *= 1 + size / (variant() == "reference" ? 10'000 : 400'000);
   }

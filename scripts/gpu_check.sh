@@ -1,0 +1,138 @@
+#!/usr/bin/env bash
+# Usage: scripts/gpu_check.sh [--bin DIR] [--portable-bin DIR] [--results FILE] [STAGE...]
+# Everything that needs a GPU. With no stage it runs all but bench, which sweep covers. A failed stage does not
+# stop the rest.
+#
+#   tests            the GPU half of the conformance suite, and the nvcc templates
+#   huge             sizes past 2^31 and 2^32
+#   small-shared     the tests with a T4's 64 KB of shared memory
+#   portable         the same, built for sm_75 alone
+#   memcheck         a share of the tests under compute-sanitizer
+#   racecheck        a smaller share
+#   racecheck-large  a few cases in which each block takes several tiles
+#   bench            the benchmarks that have a bar
+#   sweep            those and the rest: other sizes, types and shapes, and skewed data
+#
+#   --bin DIR           use the programs in DIR, and build nothing; otherwise build/test/bin is built
+#   --portable-bin DIR  the same for the portable stage and build/portable/bin
+#   --results FILE      where bench writes; otherwise bench/results/ and the GPU's model, as in h100.json
+#
+# shellcheck disable=SC2317 # The stages are called by name.
+set -euo pipefail
+root=$(dirname "$(dirname "$(readlink -f "$0")")")
+source "$root/scripts/packages.sh"
+source "$root/scripts/cuda.sh"
+
+all_stages=(tests huge small-shared portable memcheck racecheck racecheck-large sweep)
+stages=() bin="" portable_bin="" results=""
+while (($# > 0)); do
+  case $1 in
+    --bin) bin=${2:?name a folder} && shift ;;
+    --portable-bin) portable_bin=${2:?name a folder} && shift ;;
+    --results) results=${2:?name a file} && shift ;;
+    -h | --help) exec sed -n '2,18s/^# \?//p' "$0" ;;
+    *)
+      [[ " ${all_stages[*]} bench " == *" $1 "* ]] || { say "there is no stage '$1'; --help lists them" && exit 2; }
+      stages+=("$1")
+      ;;
+  esac
+  shift
+done
+((${#stages[@]} > 0)) || stages=("${all_stages[@]}")
+
+if [[ " ${stages[*]} " == *" portable "* && -z $portable_bin ]]; then
+  [[ -z $bin ]] || fail "with --bin nothing is built; give --portable-bin too, or name the other stages"
+  "$root/scripts/build.sh" portable
+  portable_bin=$root/build/portable/bin
+fi
+if [[ -z $bin && ${stages[*]} != portable ]]; then
+  "$root/scripts/build.sh" test
+  bin=$root/build/test/bin
+fi
+
+export LANEWISE_TEST_NEEDS_GPU=1 LANEWISE_TEST_HANG_SECONDS=${LANEWISE_TEST_HANG_SECONDS:-60}
+logs=$(mktemp -d)
+trap 'rm -rf "$logs"' EXIT
+
+# Prints each ending of the GPU tests' names, as in scan_cuda_tuned. Each gets a process of its own, since a kernel that
+# faults takes the rest of its process with it.
+gpu_groups() {
+  "$1/conformance_tests" --gtest_list_tests | sed -n 's|^  [^ ]*/\([^ ]*cuda[^ ]*\).*|\1|p' | sort -u | grep .
+}
+
+# Prints a log without the lines that say nothing, and no more of it than can be read.
+report() {
+  echo "-- $1"
+  { grep -avE '^$|Skipped$|^every case was|^Running main|^Failed$' "$2" || true; } |
+    awk 'NR <= 60 { print } NR > 60 { last = $0 } END { if (NR > 60) print "... " NR - 61 " more lines, then: " last }'
+}
+
+# Runs the tests in a folder under the command that follows, if any. SUITES narrows them, and TOGETHER runs the groups
+# side by side.
+run_tests() {
+  local folder=$1 groups group suite suites filter status=0 running=()
+  shift
+  groups=$(gpu_groups "$folder") || return 1
+  if [[ -x $folder/template_tests && -z ${SUITES:-} ]]; then groups+=" templates"; fi
+  read -ra suites <<< "${SUITES:-*}"
+  for group in $groups; do
+    filter=""
+    for suite in "${suites[@]}"; do filter+="$suite/$group:"; done
+    local program=("$folder/conformance_tests" "--gtest_filter=${filter%:}-huge*")
+    [[ $group != templates ]] || program=("$folder/template_tests")
+    if [[ -n ${TOGETHER:-} ]]; then
+      "$@" "${program[@]}" --gtest_brief=1 > "$logs/$group" 2>&1 &
+      running+=("$!:$group")
+    else
+      "$@" "${program[@]}" --gtest_brief=1 > "$logs/$group" 2>&1 || status=1
+      report "$group" "$logs/$group"
+    fi
+  done
+  for group in "${running[@]}"; do
+    wait "${group%%:*}" || status=1
+    report "${group#*:}" "$logs/${group#*:}"
+  done
+  return "$status"
+}
+
+# Takes the tool, how many cases make one that runs, and the largest array. The tests of errors fail CUDA calls on
+# purpose, and those are no finding.
+sanitize() {
+  local tool
+  tool=$(command -v compute-sanitizer || echo "$(dirname "$(find_nvcc)")/compute-sanitizer")
+  TOGETHER=1 OMP_WAIT_POLICY=passive LANEWISE_TEST_EXACT_MEMORY=1 LANEWISE_TEST_EVERY=${LANEWISE_TEST_EVERY:-$2} \
+    LANEWISE_TEST_MAX_ITEMS=${LANEWISE_TEST_MAX_ITEMS:-$3} \
+    run_tests "$bin" "$tool" --tool "$1" --error-exitcode 1 --report-api-errors no --print-limit 3 --show-backtrace device
+}
+
+stage_tests() { run_tests "$bin"; }
+stage_huge() { LANEWISE_TEST_HUGE=1 "$bin/conformance_tests" --gtest_filter='huge*/cuda'; }
+stage_small-shared() { LANEWISE_SHARED_MEMORY_LIMIT=65536 run_tests "$bin"; }
+stage_portable() { LANEWISE_SHARED_MEMORY_LIMIT=65536 run_tests "$portable_bin"; }
+stage_memcheck() { sanitize memcheck 6 1100000; }
+stage_racecheck() { sanitize racecheck 40 150000; }
+
+stage_racecheck-large() {
+  SUITES='*large_sizes contracts.scratch_stops*' LANEWISE_TEST_CASE='(5000011)' sanitize racecheck 5 0
+}
+
+stage_bench() {
+  local model
+  if [[ -z $results ]]; then
+    model=$(nvidia-smi --query-gpu=name --format=csv,noheader | grep -oE '[[:alpha:]]*[0-9]+[[:alpha:]]*' | sed -n 1p)
+    results=$root/bench/results/${model,,}.json
+  fi
+  mkdir -p "$(dirname "$results")" && "$bin/lanewise" bench --device cuda -o "$results" "$@"
+}
+
+stage_sweep() { stage_bench --sweep; }
+
+summary=()
+for stage in "${stages[@]}"; do
+  echo "== $stage"
+  start=$SECONDS outcome=passed
+  "stage_$stage" || outcome=FAILED
+  summary+=("$stage: $outcome in $((SECONDS - start)) s")
+done
+printf '%s\n' "${summary[@]}"
+[[ ${summary[*]} != *FAILED* ]]

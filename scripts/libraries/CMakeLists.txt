@@ -1,0 +1,20 @@
+# Lists the Debian packages whose libraries CMake cannot find. Asking CMake, and not dpkg, lets a copy anywhere on
+# CMAKE_PREFIX_PATH count. Each line of missing.txt is a part of the project and a package.
+cmake_minimum_required(VERSION 3.22)
+project(lanewise_libraries LANGUAGES CXX)
+
+file(WRITE ${PROJECT_BINARY_DIR}/missing.txt "")
+function(need part package library)
+  find_package(${library} ${ARGN} QUIET)
+  if(NOT ${library}_FOUND)
+    file(APPEND ${PROJECT_BINARY_DIR}/missing.txt "${part} ${package}\n")
+  endif()
+endfunction()
+
+need(command libomp-dev OpenMP) # g++ brings its own; clang does not.
+need(command libcli11-dev CLI11 2.1)
+need(command libfmt-dev fmt)
+need(command nlohmann-json3-dev nlohmann_json)
+need(command zlib1g-dev ZLIB)
+need(tests libgtest-dev GTest)
+need(baselines libtbb-dev TBB)

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Usage: scripts/lint.sh [FILE...]
+# clang-format, shellcheck and clang-tidy on those files, or on all. clang-tidy reads how files are compiled from
+# build/strict, or from the folder that LANEWISE_BUILD names.
+set -euo pipefail
+root=$(dirname "$(dirname "$(readlink -f "$0")")")
+source "$root/scripts/packages.sh"
+source "$root/scripts/cuda.sh"
+
+files=()
+for file in "$@"; do files+=("$(realpath "$file")"); done
+cd "$root"
+if (($# == 0)); then
+  # The largest first, so that no core is left with a long file at the end.
+  mapfile -t files < <(find "$root" -mindepth 1 \( -path "$root/build" -o -name .git \) -prune -o -type f \
+    -regex '.*\(\.\([ch]pp\|cuh?\|sh\)\|/\.ci/run\)' -printf '%s %p\n' | sort -rn | cut -d ' ' -f 2-)
+fi
+build=${LANEWISE_BUILD:-build/strict}
+[[ -f $build/compile_commands.json ]] || fail "$build is not configured; run ./test.sh --preset strict first"
+
+# Each release formats differently, and earlier ones cannot parse CUDA 13.
+packages=()
+for tool in clang-format-22 clang-tidy-22 shellcheck; do have "$tool" || packages+=("$tool"); done
+compgen -G '/usr/lib/llvm-22/lib/clang/*/include/omp.h' > /dev/null || packages+=(libomp-22-dev)
+install_packages "${packages[@]}"
+
+nvcc=$(find_nvcc)
+[[ -n $nvcc ]] || fail "checking the CUDA code needs the toolkit's headers, and nvcc was not found"
+toolkit=$(dirname "$(dirname "$(readlink -f "$nvcc")")")
+
+# Runs a command on the files whose names match.
+on_files() {
+  local pattern=$1
+  shift
+  printf '%s\0' "${files[@]}" | { grep -zE "$pattern" || true; } | xargs -0 -r "$@" || status=1
+}
+
+status=0
+on_files '\.([ch]pp|cuh?)$' clang-format-22 --dry-run --Werror
+on_files '(\.sh|/\.ci/run)$' shellcheck --external-sources --source-path="$root"
+on_files '\.cpp$' -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p "$build" --extra-arg=-w
+# clang does not take nvcc's command lines.
+on_files '\.cu$' -P "$(nproc)" -I '{}' clang-tidy-22 --quiet '{}' -- -xcuda --cuda-host-only --cuda-gpu-arch=sm_90a \
+  --cuda-path="$toolkit" -std=c++20 -w -isystem "$toolkit/include/cccl" "-I$root"{,/include,/src,/tests}
+exit "$status"
