@@ -73,9 +73,9 @@ class histogram_command final : public command {
     });
     work.check([&] { return workloads::check_histogram(values.view(), counts.view(), on_host); });
 
-    if (on_device.range) edges = even_edges(values.type(), *on_device.range, bins);
-    const histogram_report report(values, edges.value(), counts,
-                                  letters_ ? letter_labels() : std::vector<std::string>{});
+    const array all_edges =
+        edges ? std::move(*edges) : even_edges(values.type(), on_device.range.value_or(bin_range{}), bins);
+    const histogram_report report(values, all_edges, counts, letters_ ? letter_labels() : std::vector<std::string>{});
     work.save(file, [&](io::progress* meter) { report.write(*file, flags_.input, meter); });
     if (file != nullptr) work.note(report.tally());
     work.finish([&](json& object) { report.describe(object); }, [&] { return report.summary(); });

@@ -172,7 +172,8 @@ class layout_finder {
     const bool labelled = !is_number(first_cell(typical_));
     for (std::size_t index = 0; &sample_[index] != &typical_; ++index) {
       const text_row& row = sample_[index];
-      if (is_header(row, typical_) && !(labelled && has_number(row))) {
+      const bool may_be_data = has_number(row) && (labelled || !form_.names.empty());
+      if (is_header(row, typical_) && !may_be_data) {
         if (row.width() == form_.names.size() && (labelled || may_be_spoilt_value(row, sample_[index - 1]))) break;
         take_names(row);
         first_ = index + 1;
@@ -268,7 +269,7 @@ class layout_finder {
   }
 
   static std::string_view as_written(const text_row& row) {
-    return {row.cells.front().data(), row.cells.back().data() + row.cells.back().size()};
+    return {row.cells.front().begin(), row.cells.back().end()};
   }
 
   std::string_view file_;

@@ -49,9 +49,9 @@ void row_reader::skip_blanks() {
 }
 
 std::string_view row_reader::take_line() {
-  const char* begin = rest_.data();
+  const std::string_view start = rest_;
   while (!at_line_end()) rest_.remove_prefix(1);
-  const std::string_view line(begin, rest_.data());
+  const std::string_view line = start.substr(0, start.size() - rest_.size());
   rest_.remove_prefix(rest_.starts_with("\r\r\n") ? 3 : rest_.starts_with("\r\n") ? 2 : rest_.empty() ? 0 : 1);
   ++line_;
   return line;

@@ -56,6 +56,7 @@ TEST_F(text, reads_vectors) {
   expect_read({{"1 2 3", "i64 (3,): 1 2 3"},
                {"1,2,3\n", "i64 (3,): 1 2 3"},
                {"1,\n2,\n3,\n", "i64 (3,): 1 2 3"},
+               {"Report\nMade in 2024\nkey\n1\n2\n", "i64 (2,): 1 2"},
                {"My keys\nkey\n1\n2\n", "i64 (2,): 1 2"},
                {"\xFF\xFE"
                 "1\0\n\0"
@@ -114,6 +115,7 @@ TEST_F(text, never_takes_a_spoilt_row_for_a_header) {
                   {"NA\n2\n3\n", ":1: 'NA'"},
                   {"#N/A\n2\n3\n", ":1: '#N/A'"},
                   {"x,2\n3,4\n5,6\n", ":1: 'x'"},
+                  {"value\nabout 1\n2\n3\n", ":2: 'about'"},
                   {"value\noops\n2\n3\n", ":2: 'oops'"},
                   {"k,v\nann,oops\nbob,2\n", ":2: 'oops'", {.column = "v"}},
                   {"k,v\nann,\nbob,2\n", ":2: column 1 ('v') is empty", {.column = "v"}},
