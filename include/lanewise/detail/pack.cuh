@@ -78,43 +78,32 @@ __device__ void load_rows(Pack (&rows)[Rows], const T* span, std::int64_t availa
 template <int Threads, int PacksInFlight, class T, class Visit>
 __device__ void for_each_pack(const T* items, std::int64_t size, int member, int team_size, Visit visit) {
   using whole = pack<T>;
-  constexpr int tile_packs = Threads * PacksInFlight;
   const auto to_boundary = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(items) % pack_bytes / sizeof(T));
   const std::int64_t head = smaller(to_boundary, size);
   const std::int64_t packs = (size - head) / whole::count;
-  const T* body = items + head;
+  const std::int64_t stride = std::int64_t{team_size} * Threads;
 
-  std::int64_t tile = std::int64_t{member} * tile_packs;
-#ifdef LAB_DOUBLE
-  if (tile + tile_packs <= packs) {
-    whole next[PacksInFlight];
-#pragma unroll
-    for (int row = 0; row < PacksInFlight; ++row)
-      next[row] = whole::load(body + (tile + threadIdx.x + row * Threads) * whole::count);
-    for (bool more = true; more;) {
-      tile += std::int64_t{team_size} * tile_packs;
-      more = tile + tile_packs <= packs;
-#pragma unroll
-      for (int row = 0; row < PacksInFlight; ++row) {
-        const whole one = next[row];
-        if (more) next[row] = whole::load(body + (tile + threadIdx.x + row * Threads) * whole::count);
-        visit(one.unpack().items);
-      }
-    }
-  }
-#endif
-  for (; tile + tile_packs <= packs; tile += std::int64_t{team_size} * tile_packs) {
+  std::int64_t index = std::int64_t{member} * Threads + threadIdx.x;
+  const auto load = [&](int row) { return whole::load(items + head + (index + row * stride) * whole::count); };
+  for (; index + (PacksInFlight - 1) * stride < packs; index += PacksInFlight * stride) {
     whole loaded[PacksInFlight];
 #pragma unroll
-    for (int row = 0; row < PacksInFlight; ++row) {
-      loaded[row] = whole::load(body + (tile + threadIdx.x + row * Threads) * whole::count);
-    }
+    for (int row = 0; row < PacksInFlight; ++row) loaded[row] = load(row);
 #pragma unroll
     for (const whole& one : loaded) visit(one.unpack().items);
   }
+
+  // The last few are all asked for at once too, but visited in a loop, which keeps the code short.
+  whole rest[PacksInFlight - 1] = {};
+#pragma unroll
+  for (int row = 0; row < PacksInFlight - 1; ++row) {
+    if (index + row * stride < packs) rest[row] = load(row);
+  }
 #pragma unroll 1
-  for (std::int64_t index = tile + threadIdx.x; index < packs; index += Threads) {
-    visit(whole::load(body + index * whole::count).unpack().items);
+  for (; index < packs; index += stride) {
+    visit(rest[0].unpack().items);
+#pragma unroll
+    for (int row = 1; row < PacksInFlight - 1; ++row) rest[row - 1] = rest[row];
   }
   const std::int64_t end_index = threadIdx.x < head ? threadIdx.x : threadIdx.x + packs * whole::count;
   if (member == 0 && end_index < size) visit(unpacked<T, 1>{{items[end_index]}}.items);

@@ -15,7 +15,7 @@ namespace lanewise::detail::inline LANEWISE_BACKEND {
 /// All powers of two.
 struct reduce_policy {
   static constexpr int threads = 512;
-  static constexpr int bytes_per_thread = 64;
+  static constexpr int bytes_per_thread = 128;
   static constexpr int results_per_lane = 8;  ///< When a warp folds the results of a group of blocks.
 };
 
@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(Policy::threads)
   const unsigned line = blockIdx.x / layout.tiles_per_line;
   unsigned position = blockIdx.x % layout.tiles_per_line;
   const int lane = lane_index();
-  const int warp = warp_index();
+  const int warp = uniform(warp_index());
 
   const std::int64_t first = std::int64_t{position} * tiling::items + warp * tiling::warp_items;
   state value = fold_warp_items<tiling>(fold, in + line * layout.in_stride, first, layout.length);

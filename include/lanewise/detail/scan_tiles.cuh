@@ -112,7 +112,7 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
   using tiling = scan_tiling<Fold, Policy>;
   __shared__ shared_slot<state> warp_totals[tiling::warps];
   __shared__ unsigned ticket;
-  const int warp = warp_index();
+  const int warp = uniform(warp_index());
   const unsigned none = board.tiles;  // And so is any ticket past it.
   const bool alone = board.tiles == 1;
   const bool one_tile_each = gridDim.x == board.tiles;

@@ -88,7 +88,7 @@ class tile_prefix {
       line_start_ = carried_to_ = line_start;
       carry_ = fold.identity;
     }
-    const int warp = warp_index();
+    const int warp = uniform(warp_index());
     while (true) {
       // Each warp reads one group. The group that holds `tile` is cut short, and is read again next time.
       const unsigned first = carried_to_ + warp * group;

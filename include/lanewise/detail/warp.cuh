@@ -12,6 +12,7 @@ inline constexpr int warp_size = 32;
 inline constexpr unsigned all_lanes = 0xffffffffU;
 
 __device__ inline int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
+__device__ inline int warp_index() { return static_cast<int>(threadIdx.x / warp_size); }
 
 /// Returns a value that all lanes hold, in a way that tells the compiler so. It can then keep one copy for the warp,
 /// and need not guard every later shuffle against lanes that have branched apart.
@@ -19,8 +20,6 @@ template <class T>
 __device__ T uniform(T value) {
   return __shfl_sync(all_lanes, value, 0);
 }
-
-__device__ inline int warp_index() { return uniform(static_cast<int>(threadIdx.x / warp_size)); }
 
 /// A value as the 32-bit words that shuffles move.
 template <class T>

@@ -14,7 +14,7 @@ using total_count = unsigned long long;
 /// Bytes are counted as they are, with a copy of the 256 counters in each bank, so no two lanes ever collide. Only the
 /// 256 totals are looked up among the bins.
 template <class T, class Policy>
-__global__ void __launch_bounds__(Policy::threads)
+__global__ void __launch_bounds__(Policy::threads, 1)
     count_bytes(const std::uint8_t* values, std::int64_t size, const any_bins<T> bins, total_count* counts) {
   constexpr int byte_values = 256;
   __shared__ unsigned counters[byte_values * warp_size];
@@ -22,10 +22,12 @@ __global__ void __launch_bounds__(Policy::threads)
   __syncthreads();  // The counters are clear.
 
   unsigned* my_copy = counters + lane_index();
-  for_each_pack<Policy::threads, Policy::packs_in_flight>(values, size, blockIdx.x, gridDim.x, [&](const auto& bytes) {
+  for_each_pack<Policy::threads, Policy::template packs_in_flight<T>>(values, size, blockIdx.x, gridDim.x,
+                                                                      [&](const auto& bytes) {
 #pragma unroll
-    for (const std::uint8_t byte : bytes) atomicAdd(my_copy + byte * warp_size, 1U);
-  });
+                                                                        for (const std::uint8_t byte : bytes)
+                                                                          atomicAdd(my_copy + byte * warp_size, 1U);
+                                                                      });
   __syncthreads();  // Every byte is counted.
 
   for (int byte = threadIdx.x; byte < byte_values; byte += Policy::threads) {
@@ -70,12 +72,19 @@ struct half_counters {
 
   template <int Count>
   __device__ void add(const unsigned (&bins)[Count], unsigned limit, total_count* counts) const {
+    unsigned before[Count] = {};
+    const auto one = [&](int item) { return bins[item] % 2 * 0xffff + 1; };
+    const auto wrapped = [&](int item) { return (~before[item] & one(item) * 0xffff) == 0; };
+    bool any_wrapped = false;
 #pragma unroll
-    for (const unsigned bin : bins) {
-      if (bin >= limit) continue;
-      const unsigned shift = bin % 2 * 16;
-      const unsigned before = atomicAdd(words + bin / 2, 1U << shift);
-      if ((before >> shift & 0xffff) == 0xffff) make_good(bin, before, limit, counts);
+    for (int item = 0; item < Count; ++item)
+      before[item] = bins[item] < limit ? atomicAdd(words + bins[item] / 2, one(item)) : 0;
+#pragma unroll
+    for (int item = 0; item < Count; ++item) any_wrapped |= wrapped(item);
+    if (!any_wrapped) return;
+#pragma unroll
+    for (int item = 0; item < Count; ++item) {
+      if (wrapped(item)) make_good(bins[item], before[item], limit, counts);
     }
   }
 
@@ -90,7 +99,7 @@ struct half_counters {
 
 /// For even bins whose `slack` is zero.
 template <class T, class Counters, class Policy>
-__global__ void __launch_bounds__(Policy::threads)
+__global__ void __launch_bounds__(Policy::threads, 1)
     count_even(const T* values, std::int64_t size, const even_bins<real_for<T>> even, const window shape,
                total_count* counts) {
   const Counters counters{dynamic_shared<unsigned>(), shape.copies};
@@ -100,7 +109,7 @@ __global__ void __launch_bounds__(Policy::threads)
   const int first_bin = static_cast<int>(blockIdx.x) % shape.slices * shape.bins;
   const int my_bins = smaller(shape.bins, even.bins - first_bin);
   counts += first_bin;
-  for_each_pack<Policy::threads, Policy::packs_in_flight>(
+  for_each_pack<Policy::threads, Policy::template packs_in_flight<T>>(
       values, size, blockIdx.x / shape.slices, gridDim.x / shape.slices, [&]<int Count>(const T(&items)[Count]) {
         unsigned bins[Count];
 #pragma unroll

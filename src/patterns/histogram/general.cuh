@@ -53,7 +53,16 @@ struct tally {
     }
   }
 
+  /// All lanes call it; those with nothing to add pass a negative bin.
   __device__ void add(int bin, Amount amount) const {
+    // In sorted data a whole warp has one bin.
+    const int first_bin = shuffle_from(bin, 0);
+    const bool like_first = bin >= 0 && bin == first_bin;
+    if (__popc(__ballot_sync(all_lanes, like_first)) >= warp_size / 4) {
+      const Amount together = warp_fold(like_first ? amount : 0, [](Amount a, Amount b) { return a + b; });
+      if (lane_index() == 0) amount = together;
+      if (lane_index() != 0 && like_first) return;
+    }
     if (bin < 0) return;
     int slot = bin * shape.copies + (threadIdx.x & (shape.copies - 1));
     if (shape.cache) {
@@ -78,7 +87,7 @@ struct tally {
 };
 
 template <class T, class Amount, class Policy>
-__global__ void __launch_bounds__(Policy::threads)
+__global__ void __launch_bounds__(Policy::threads, 1)
     tally_values(const T* values, const any_weights weights, std::int64_t size, const any_bins<T> bins,
                  const tally<Amount> sums) {
   constexpr int items = Policy::tally_items;
@@ -109,11 +118,9 @@ __global__ void __launch_bounds__(Policy::threads)
 #pragma unroll
     for (int item = 0; item < items; ++item) {
       const int bin = amounts[item] != 0 ? found[item] : -1;
-      if (bin != run_bin) {
-        sums.add(run_bin, run_amount);
-        run_bin = bin;
-        run_amount = 0;
-      }
+      sums.add(bin != run_bin ? run_bin : -1, run_amount);
+      if (bin != run_bin) run_amount = 0;
+      run_bin = bin;
       run_amount += amounts[item];
     }
 

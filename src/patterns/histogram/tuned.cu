@@ -8,12 +8,13 @@ namespace {
 
 struct policy {
   static constexpr int threads = 1024;
-  static constexpr int packs_in_flight = 4;
+  template <class T>
+  static constexpr int packs_in_flight = sizeof(T) < 4 ? 4 : 8;
   static constexpr int copies_bytes = 32 << 10;  ///< More copies cost more to clear and add up than they save.
   static constexpr int most_slices = 4;
-  static constexpr int tally_items = 4;
+  static constexpr int tally_items = 8;
   static constexpr int cache_slots = 4096;
-  static constexpr int tiles_per_cache = 16;
+  static constexpr int tiles_per_cache = 8;
 };
 
 /// Enough blocks to fill the GPU, but no more than there are tiles, and none so few that a 32-bit counter could wrap.
@@ -21,25 +22,21 @@ std::int64_t block_count(std::int64_t size, int tile_items, int resident) {
   return larger(smaller<std::int64_t>(divide_up(size, tile_items), resident), divide_up(size, INT32_MAX));
 }
 
-int resident_blocks(const call& run, int shared_bytes) {
-  const int by_threads = run.limits().threads_per_processor / policy::threads;
-  return run.limits().processors * clamped(dynamic_shared_limit(run) / (shared_bytes + 1024), 1, larger(by_threads, 1));
-}
-
 int copies_for(int bins, int counter_bytes) {
   return smaller(power_of_two_below(policy::copies_bytes / counter_bytes / bins), warp_size);
 }
 
 template <class T>
-constexpr int counting_tile = policy::threads * policy::packs_in_flight * pack<T>::count;
+constexpr int counting_tile = policy::threads * pack<T>::count;
 
 template <class Counters, class T>
 void launch_even(call& run, const problem& job, const T* values, const any_bins<T>& bins, const window& shape) {
   const int shared_bytes = Counters::words_for(shape) * static_cast<int>(sizeof(unsigned));
   const int teams = larger(run.limits().processors / shape.slices, 1);
   launch(run, count_even<T, Counters, policy>,
-         {block_count(job.size, counting_tile<T>, teams) * shape.slices, policy::threads, shared_bytes}, values,
-         job.size, bins.even, shape, static_cast<total_count*>(job.counts));
+         {block_count(job.size, larger(counting_tile<T>, shape.bins / 2), teams) * shape.slices, policy::threads,
+          shared_bytes},
+         values, job.size, bins.even, shape, static_cast<total_count*>(job.counts));
 }
 
 template <class Amount, class T>
@@ -52,8 +49,8 @@ void launch_general(call& run, const problem& job, const T* values, const any_bi
   const int shared_bytes = sums.shared_bytes() + bins.tree_bytes();
   const any_weights weights{job.weighted ? job.weights.dense(run) : nullptr, job.weights.type == dtype::f32};
   launch(run, tally_values<T, Amount, policy>,
-         {block_count(job.size, policy::threads * policy::tally_items, resident_blocks(run, shared_bytes)),
-          policy::threads, shared_bytes},
+         {block_count(job.size, policy::threads * policy::tally_items, run.limits().processors), policy::threads,
+          shared_bytes},
          values, weights, job.size, bins, sums);
 }
 
@@ -64,10 +61,9 @@ void count(call& run, const problem& job) {
   if (job.weighted) return launch_general<double>(run, job, values, bins);
 
   if constexpr (sizeof(T) == 1) {
-    launch(
-        run, count_bytes<T, policy>,
-        {block_count(job.size, counting_tile<T> / policy::packs_in_flight, run.limits().processors), policy::threads},
-        reinterpret_cast<const std::uint8_t*>(values), job.size, bins, static_cast<total_count*>(job.counts));
+    launch(run, count_bytes<T, policy>,
+           {block_count(job.size, counting_tile<T>, run.limits().processors), policy::threads},
+           reinterpret_cast<const std::uint8_t*>(values), job.size, bins, static_cast<total_count*>(job.counts));
   } else {
     const int words = dynamic_shared_limit(run) / static_cast<int>(sizeof(unsigned));
     const int slices = divide_up(job.bins, 2 * words);
