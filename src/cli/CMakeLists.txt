@@ -12,6 +12,7 @@ target_link_libraries(lanewise_cli_support PUBLIC lanewise_io lanewise_workloads
                                            PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
 set(commands
+    bench.cpp
     devices.cpp
     histogram.cpp histogram_report.cpp
     info.cpp
@@ -21,7 +22,7 @@ set(commands
     scan.cpp)
 add_executable(lanewise_cli ${commands} main.cpp parser.cpp)
 set_target_properties(lanewise_cli PROPERTIES OUTPUT_NAME lanewise)
-target_link_libraries(lanewise_cli PRIVATE lanewise_cli_support lanewise_plot CLI11::CLI11)
+target_link_libraries(lanewise_cli PRIVATE lanewise_cli_support lanewise_bench lanewise_plot CLI11::CLI11)
 
 # Parsing and printing gain nothing from more optimisation, which would be most of their time to compile.
 foreach(target lanewise_cli lanewise_cli_support)

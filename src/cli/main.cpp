@@ -9,14 +9,15 @@
 namespace lanewise::cli {
 
 std::unique_ptr<command> make_reduce(), make_scan(), make_histogram(), make_partition(), make_list(), make_info(),
-    make_devices();
+    make_devices(), make_bench();
 
 namespace {
 
 void run(int count, const char* const* words) {
   // In the order of `lanewise --help`.
   const std::unique_ptr<command> commands[] = {
-      make_reduce(), make_scan(), make_histogram(), make_partition(), make_list(), make_info(), make_devices(),
+      make_reduce(), make_scan(), make_histogram(), make_partition(),
+      make_list(),   make_info(), make_devices(),   make_bench(),
   };
   if (command* chosen = parse_command_line(commands, count, words)) chosen->run();
 }

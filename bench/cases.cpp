@@ -1,0 +1,115 @@
+#include "bench/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+namespace lanewise::bench {
+
+using case_adder = void(case_list&);
+case_adder add_reduce_cases, add_scan_cases, add_histogram_cases, add_partition_cases;
+
+namespace {
+
+constexpr std::pair<std::string_view, case_adder*> patterns[] = {
+    {"reduce", add_reduce_cases},
+    {"scan", add_scan_cases},
+    {"histogram", add_histogram_cases},
+    {"partition", add_partition_cases},
+};
+
+constexpr std::string_view cpu_prefix = "cpu/";
+
+std::set<std::int64_t> sweep_sizes(bool on_gpu) {
+  std::set<std::int64_t> sizes{50'021, 3'000'017};
+  if (on_gpu) sizes.insert({30'000'001, 150'000'001});
+  for (int power = 10; power <= (on_gpu ? 30 : 26); power += on_gpu ? 2 : 4) sizes.insert(std::int64_t{1} << power);
+  return sizes;
+}
+
+bool matches(const benchmark& candidate, std::string_view prefix, device_kind device) {
+  std::string_view name = candidate.name;
+  if (prefix.starts_with("cpu")) return name.starts_with(prefix);
+  if (name.starts_with(cpu_prefix)) name.remove_prefix(cpu_prefix.size());
+  return candidate.device == device && name.starts_with(prefix);
+}
+
+[[noreturn]] void refuse(std::string_view prefix, device_kind device) {
+  const auto on_gpu = [&](const benchmark& candidate) { return matches(candidate, prefix, device_kind::cuda); };
+  const bool needs_gpu = device == device_kind::cpu && std::ranges::any_of(all_cases(), on_gpu);
+  throw value_error(fmt::format("{} '{}'; 'lanewise bench --list --sweep' shows the cases",
+                                needs_gpu ? "only GPU cases start with" : "no case starts with", prefix));
+}
+
+}  // namespace
+
+std::string size_name(std::int64_t size) {
+  const auto bits = static_cast<std::uint64_t>(size);
+  return std::has_single_bit(bits) ? fmt::format("2^{}", std::countr_zero(bits)) : std::to_string(size);
+}
+
+std::string case_list::stem(std::string_view what) const {
+  return fmt::format("{}{}/{}", on_gpu() ? "" : cpu_prefix, pattern_, what);
+}
+
+void case_list::add_sizes(std::string_view what, std::initializer_list<main_size> mains, const preparer& prepare) {
+  std::set<std::int64_t> sizes = sweep_sizes(on_gpu());
+  for (const main_size& main : mains) sizes.insert(std::int64_t{1} << main.power_of_two);
+  for (const std::int64_t size : sizes) {
+    benchmark added{
+        stem(what) + "/" + size_name(size), std::string(pattern_), stem(what), device_, size, false, {}, prepare};
+    for (const main_size& main : mains) {
+      if (size != std::int64_t{1} << main.power_of_two) continue;
+      added.main = true;
+      added.aim = main.aim;
+    }
+    cases_.push_back(std::move(added));
+  }
+}
+
+void case_list::add(std::string_view what, std::string_view how, const preparer& prepare) {
+  const std::int64_t size = std::int64_t{1} << (on_gpu() ? 26 : 24);
+  const std::string name = fmt::format("{}/{}{}{}", stem(what), size_name(size), how.empty() ? "" : "/", how);
+  cases_.push_back({name, std::string(pattern_), "", device_, size, false, {}, prepare});
+}
+
+const std::vector<benchmark>& all_cases() {
+  static const std::vector<benchmark> cases = [] {
+    std::vector<benchmark> all;
+    for (const device_kind device : {device_kind::cuda, device_kind::cpu}) {
+      for (const auto& [pattern, add_cases] : patterns) {
+        case_list list(all, pattern, device);
+        add_cases(list);
+      }
+    }
+    return all;
+  }();
+  return cases;
+}
+
+const benchmark* find_case(std::string_view name) {
+  const auto found = std::ranges::find(all_cases(), name, &benchmark::name);
+  return found == all_cases().end() ? nullptr : &*found;
+}
+
+std::vector<const benchmark*> select_cases(std::span<const std::string> prefixes, device_kind device, bool sweep) {
+  const std::string everything[1];
+  std::set<const benchmark*> chosen;  // In the order of the list.
+  for (const std::string& prefix : prefixes.empty() ? everything : prefixes) {
+    const auto choose = [&](bool mains_only) {
+      bool any = false;
+      for (const benchmark& candidate : all_cases()) {
+        if (!matches(candidate, prefix, device) || (mains_only && !candidate.main)) continue;
+        chosen.insert(&candidate);
+        any = true;
+      }
+      return any;
+    };
+    if (!choose(!sweep) && !choose(false)) refuse(prefix, device);
+  }
+  return {chosen.begin(), chosen.end()};
+}
+
+}  // namespace lanewise::bench

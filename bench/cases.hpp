@@ -1,0 +1,103 @@
+// The benchmark cases. Each pattern lists its own in cases/, and has one line in cases.cpp.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bench/rivals.hpp"
+
+namespace lanewise::bench {
+
+/// A case with its arrays in place.
+struct contest {
+  std::int64_t bytes;  ///< The least that must be moved: each input read once, and each output written once.
+  std::function<void(std::string_view variant)> run;
+  std::function<workloads::verdict(std::string_view variant)> check;
+  rival baseline{};
+};
+
+template <class Options>
+Options with_variant(Options options, std::string_view variant) {
+  options.variant = variant;
+  return options;
+}
+
+/// In times the baseline's speed. A release must reach the bar, and the goal is where the work is heading.
+struct target {
+  double bar = 0;
+  double goal = 0;
+};
+
+struct benchmark {
+  std::string name;
+  std::string pattern;
+  std::string series;  ///< The name without its size, if the case is one of a sweep over sizes.
+  device_kind device;
+  std::int64_t size;
+  bool main;  ///< The others run only in a sweep.
+  target aim;
+  std::function<contest(workbench&, std::int64_t size)> prepare;
+};
+
+/// Collects one pattern's cases for one device. Names are `[cpu/]pattern/what/size[/how]`.
+class case_list {
+ public:
+  struct main_size {
+    int power_of_two;
+    target aim{};
+  };
+
+  using preparer = decltype(benchmark::prepare);
+
+  case_list(std::vector<benchmark>& cases, std::string_view pattern, device_kind device)
+      : cases_(cases), pattern_(pattern), device_(device) {}
+
+  bool on_gpu() const noexcept { return device_ != device_kind::cpu; }
+
+  /// A case for each size of the sweep. Those that are named are main cases.
+  void add_sizes(std::string_view what, std::initializer_list<main_size> mains, const preparer& prepare);
+
+  /// One case of the sweep, at a size past the cache.
+  void add(std::string_view what, std::string_view how, const preparer& prepare);
+
+ private:
+  std::string stem(std::string_view what) const;
+
+  std::vector<benchmark>& cases_;
+  std::string_view pattern_;
+  device_kind device_;
+};
+
+/// The matrices that reduce and scan are timed on, along each axis. Zero stands for the extent that is left.
+struct matrix_form {
+  const char* name;
+  std::int64_t rows;
+  std::int64_t columns;
+
+  shape extents(std::int64_t size) const {
+    return rows == 0 ? shape{size / columns, columns} : shape{rows, size / rows};
+  }
+  std::string along(int axis) const { return std::string(name) + "/axis" + std::to_string(axis); }
+};
+
+inline constexpr matrix_form matrix_forms[] = {{"8192_columns", 0, 8192}, {"16_columns", 0, 16}, {"16_rows", 16, 0}};
+inline constexpr distribution skewed_spreads[] = {distribution::zipf, distribution::constant, distribution::sorted};
+
+const std::vector<benchmark>& all_cases();
+
+/// Null if there is none.
+const benchmark* find_case(std::string_view name);
+
+/// With no prefix, the cases of `device`. A prefix picks those of `device` whose names start with it, "cpu/" aside, and
+/// one that starts with "cpu" picks the CPU's. Without `sweep` it picks only main cases, unless it matches none of
+/// those. Throws value_error for a prefix that picks nothing.
+std::vector<const benchmark*> select_cases(std::span<const std::string> prefixes, device_kind device, bool sweep);
+
+/// "2^20" for a power of two, and digits for the rest.
+std::string size_name(std::int64_t size);
+
+}  // namespace lanewise::bench

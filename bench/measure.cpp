@@ -1,0 +1,114 @@
+#include "bench/measure.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace lanewise::bench {
+
+const char* built_commit();  // Written by commit.cmake.
+
+namespace {
+
+constexpr std::string_view shipped = "tuned";
+
+effort effort_for(bool on_gpu, bool main) {
+  if (on_gpu) return main ? effort{400, 15, 501, 50, 0} : effort{100, 5, 101, 10, 0};
+  // Idle OpenMP and oneTBB threads spin for some milliseconds, on the cores that the other side needs. So each side
+  // runs untimed until the other's threads have gone to sleep.
+  return main ? effort{4000, 15, 101, 50, 20} : effort{400, 7, 101, 20, 20};
+}
+
+std::string commit() {
+  const char* given = std::getenv("LANEWISE_COMMIT");
+  return given != nullptr && *given != '\0' ? given : built_commit();
+}
+
+std::string describe(const device_info& device) {
+  if (device.kind != device_kind::cpu) return device.name;
+  return fmt::format("{}, {} thread{}", device.name, device.processors, device.processors == 1 ? "" : "s");
+}
+
+}  // namespace
+
+runner::runner(const context& ctx, listener audience)
+    : bench_(ctx), watch_(stopwatch_for(ctx)), audience_(std::move(audience)) {}
+
+void runner::run(const benchmark& chosen, bool ladder) {
+  if (copy_bytes_per_second_ == 0) copy_bytes_per_second_ = measure_copy();
+  for (const bool last_try : {false, true}) {
+    try {
+      return run_variants(chosen, ladder);
+    } catch (const memory_error& shortage) {
+      bench_.release();  // What earlier cases left may be all that is in the way.
+      if (last_try) audience_.remark(fmt::format("{} is left out: {}", chosen.name, shortage.what()));
+    }
+  }
+}
+
+void runner::run_variants(const benchmark& chosen, bool ladder) {
+  bench_.start_case();
+  const contest match = chosen.prepare(bench_, chosen.size);
+  if (!match.baseline.run) audience_.remark("no baseline: " + match.baseline.why_missing);
+  for (const variant_info& rung : variants(chosen.pattern)) {
+    if (rung.device != chosen.device || (!ladder && rung.name != shipped)) continue;
+    try {
+      audience_.finished(measure(chosen, match, rung.name));
+    } catch (const unsupported_error& refusal) {
+      audience_.remark(fmt::format("{} is left out of {}: {}", rung.name, chosen.name, refusal.what()));
+    }
+  }
+}
+
+result runner::measure(const benchmark& chosen, const contest& match, std::string_view variant) {
+  const device_info& device = bench_.ctx().device();
+  result row{.name = chosen.name,
+             .variant = std::string(variant),
+             .bytes = match.bytes,
+             .fits_in_cache = static_cast<std::size_t>(match.bytes) <= device.cache_bytes,
+             .copy_bytes_per_second = copy_bytes_per_second_,
+             .device = describe(device),
+             .commit = commit()};
+  const std::string_view option = variant == shipped ? "" : variant;
+  std::vector<timed_call> sides{[&] { match.run(option); }};
+
+  // The second call is the one checked, since it starts from the scratch that a call leaves, as the timed ones do.
+  const auto run_twice = [&](const timed_call& side) {
+    side();
+    bench_.clear_results();
+    side();
+  };
+  run_twice(sides[0]);
+  const workloads::verdict ours = match.check(option);
+  row.verified = ours.passed;
+  row.fault = ours.fault;
+  if (!ours.passed) return row;
+
+  if (const rival& baseline = match.baseline; baseline.run) {
+    sides.push_back(baseline.run);
+    row.baseline = baseline.name;
+    if (baseline.check) {
+      run_twice(baseline.run);
+      const workloads::verdict theirs = baseline.check();
+      row.baseline_verified = theirs.passed;
+      if (!theirs.passed) row.fault = fmt::format("{}: {}", baseline.name, theirs.fault);
+    }
+  }
+  const timings times = time_in_turns(watch_, sides, effort_for(bench_.on_gpu(), chosen.main));
+  row.rounds = times.rounds;
+  row.ms = times.median_ms[0];
+  if (sides.size() > 1) row.baseline_ms = times.median_ms[1];
+  return row;
+}
+
+double runner::measure_copy() {
+  const std::size_t wanted = bench_.on_gpu() ? std::size_t{2} << 30 : std::size_t{512} << 20;
+  const auto bytes = static_cast<std::int64_t>(std::min(wanted, bench_.ctx().device().memory_bytes / 8));
+  bench_.start_case();
+  const timed_call copy[] = {copy_rival(bench_, bytes).run};
+  return static_cast<double>(bytes) / time_in_turns(watch_, copy, effort_for(bench_.on_gpu(), false)).median_ms[0] *
+         1e3;
+}
+
+}  // namespace lanewise::bench

@@ -1,0 +1,11 @@
+#include <lanewise/error.hpp>
+
+#include "bench/timing.hpp"
+
+namespace lanewise::bench {
+
+stopwatch event_stopwatch(int /*device*/, CUstream_st* /*stream*/) {
+  throw device_error("this build has no CUDA back end");
+}
+
+}  // namespace lanewise::bench

@@ -1,0 +1,264 @@
+#include "bench/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+
+#include "bench/cases.hpp"
+#include "io/input_file.hpp"
+#include "plot/bar_chart.hpp"
+#include "plot/line_chart.hpp"
+
+namespace lanewise::bench {
+namespace {
+
+constexpr std::string_view page_path = "docs/performance.md";
+constexpr double loss_ratio = 0.8;
+
+/// A result with the case that it measures.
+struct entry {
+  const benchmark* spec;
+  result row;
+
+  bool shipped() const { return row.variant == "tuned"; }
+};
+
+using entries = std::vector<entry>;
+using cells = std::vector<std::string>;
+
+template <class Predicate>
+entries those(const entries& all, Predicate wanted) {
+  entries some;
+  std::ranges::copy_if(all, std::back_inserter(some), wanted);
+  return some;
+}
+
+/// In the order in which they first appear, and none empty.
+cells distinct(const entries& all, std::string (*value_of)(const entry&)) {
+  cells values;
+  for (const entry& each : all) {
+    std::string value = value_of(each);
+    if (!value.empty() && std::ranges::find(values, value) == values.end()) values.push_back(std::move(value));
+  }
+  return values;
+}
+
+std::string joined(const cells& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
+  return text;
+}
+
+/// Text from a results file, which Markdown must show as it is.
+std::string plain(std::string_view text) {
+  std::string safe;
+  for (const char letter : plot::escaped(text)) {
+    if (std::string_view("\\`*_[]|~").find(letter) != std::string_view::npos) safe += '\\';
+    safe += letter;
+  }
+  return safe;
+}
+
+std::string table_row(const cells& row) { return "| " + joined(row, " | ") + " |\n"; }
+std::string table_head(const cells& titles) { return table_row(titles) + table_row(cells(titles.size(), "---")); }
+std::string code(std::string_view name) { return fmt::format("`{}`", name); }
+std::string time_cell(double ms) { return ms > 0 ? short_number(ms) : ""; }
+
+std::string ratio_cell(const result& row) {
+  return !row.right() ? "**wrong**" : row.has_ratio() ? fmt::format("{:.2f}×", row.ratio()) : "";
+}
+
+std::string bar_cell(const entry& each) {
+  const double bar = each.spec->aim.bar;
+  if (bar == 0) return "";
+  return fmt::format("{:g}{}", bar, each.row.has_ratio() && each.row.ratio() >= bar ? "" : " **missed**");
+}
+
+std::string case_table(const entries& some, bool with_targets, bool with_variants = false) {
+  cells titles{"Case", "ms", "Baseline", "Baseline ms", "Ratio", "GB/s", "Of a copy", "Fits in cache"};
+  if (with_targets) titles.insert(titles.begin() + 5, {"Bar", "Goal"});
+  if (with_variants) titles.insert(titles.begin() + 1, "Variant");
+  std::string text = table_head(titles);
+  for (const entry& each : some) {
+    const auto& [spec, row] = each;
+    const bool timed = row.ms > 0 && row.copy_bytes_per_second > 0;
+    cells line{code(spec->name),
+               time_cell(row.ms),
+               plain(row.baseline),
+               time_cell(row.baseline_ms),
+               ratio_cell(row),
+               timed ? short_number(row.bytes_per_second() / 1e9) : "",
+               timed ? fmt::format("{:.0f}%", 100 * row.share_of_copy()) : "",
+               row.fits_in_cache ? "yes" : "no"};
+    if (with_targets)
+      line.insert(line.begin() + 5, {bar_cell(each), spec->aim.goal > 0 ? fmt::format("{:g}", spec->aim.goal) : ""});
+    if (with_variants) line.insert(line.begin() + 1, plain(row.variant));
+    text += table_row(line);
+  }
+  return text + "\n";
+}
+
+/// The part of the page that one results file makes, and its plots.
+class section {
+ public:
+  section(std::string name, const std::vector<result>& rows, std::vector<report_file>& plots)
+      : name_(std::move(name)), plots_(plots) {
+    // In the order of the cases. Rows of cases that no longer exist are left out.
+    for (const benchmark& spec : all_cases()) {
+      for (const result& row : rows) {
+        if (row.name == spec.name) all_.push_back({&spec, row});
+      }
+    }
+    shipped_ = those(all_, std::mem_fn(&entry::shipped));
+  }
+
+  std::string text() {
+    if (all_.empty()) return "No results are recorded.\n\n";
+    std::string page =
+        fmt::format("Measured on {}, at commit {}.\n\n",
+                    joined(distinct(all_, [](const entry& each) { return plain(each.row.device); }), " and "),
+                    joined(distinct(all_, [](const entry& each) { return plain(each.row.commit); }), ", "));
+    page += main_cases();
+    page += losses();
+    for (const std::string& pattern : distinct(all_, [](const entry& each) { return each.spec->pattern; })) {
+      page += sweep(pattern);
+    }
+    return page + ladders();
+  }
+
+ private:
+  std::string image(std::string_view topic, std::string_view description, std::string picture) {
+    const std::string path = fmt::format("performance/{}_{}.svg", name_, topic);
+    plots_.push_back({"docs/" + path, std::move(picture)});
+    return fmt::format("![{}]({})\n\n", description, path);
+  }
+
+  std::string main_cases() {
+    const entries mains = those(shipped_, [](const entry& each) { return each.spec->main; });
+    if (mains.empty()) return "";
+    std::vector<result> rows;
+    for (const entry& each : mains) rows.push_back(each.row);
+    return image("main", "The main cases", results_svg(rows)) + case_table(mains, true);
+  }
+
+  std::string losses() const {
+    const entries slow = those(shipped_, [](const entry& each) {
+      return !each.row.right() || (each.row.has_ratio() && each.row.ratio() < loss_ratio);
+    });
+    const auto short_of_copy = [](const entry& each) { return each.row.right() && is_copy(each.row.baseline); };
+    const entries beaten = those(slow, std::not_fn(short_of_copy));
+    std::string page = fmt::format("### Under {:g}×\n\n", loss_ratio);
+    page += beaten.empty() ? fmt::format("No recorded case is under {:g}× of another library.\n\n", loss_ratio)
+                           : case_table(beaten, false);
+    const cells short_ones = distinct(those(slow, short_of_copy), [](const entry& each) {
+      return fmt::format("{} ({})", code(each.spec->name), ratio_cell(each.row));
+    });
+    if (short_ones.empty()) return page;
+    return page +
+           fmt::format("<details><summary>Cases under {:g}× of a plain copy: {}</summary>\n\n{}.\n\n</details>\n\n",
+                       loss_ratio, short_ones.size(), joined(short_ones, ",\n"));
+  }
+
+  std::string sweep(const std::string& pattern) {
+    const entries own = those(shipped_, [&](const entry& each) { return each.spec->pattern == pattern; });
+    if (std::ranges::all_of(own, [](const entry& each) { return each.spec->main; })) return "";
+    const entries others = those(own, [](const entry& each) { return each.spec->series.empty(); });
+    std::string page = fmt::format("### Sweep of {}\n\n", pattern);
+    if (others.size() < own.size()) page += sizes(pattern, own);
+    return others.empty() ? page : page + case_table(others, false);
+  }
+
+  std::string sizes(const std::string& pattern, const entries& own) {
+    std::vector<plot::series> lines;
+    std::map<std::int64_t, cells> rows;
+    cells titles{"Items"};
+    const cells names = distinct(own, [](const entry& each) { return each.spec->series; });
+    for (const std::string& series : names) {
+      titles.push_back(code(series) + ", ms");
+      lines.push_back({series, {}});
+      for (const auto& [spec, row] : own) {
+        if (spec->series != series) continue;
+        cells& line = rows.try_emplace(spec->size, names.size() + 1).first->second;
+        line[0] = size_name(spec->size);
+        line[lines.size()] = time_cell(row.ms) + (ratio_cell(row).empty() ? "" : " (" + ratio_cell(row) + ")");
+        if (row.has_ratio()) lines.back().points.push_back({static_cast<double>(spec->size), row.ratio()});
+      }
+    }
+    std::string page =
+        image(pattern, fmt::format("The ratio of {} to its baseline at each size", pattern),
+              plot::ratios_svg(fmt::format("{} on {}", pattern, own.front().row.device),
+                               "Baseline time ÷ our time, by number of items. Higher is faster.", lines));
+    page += table_head(titles);
+    for (const auto& [size, line] : rows) page += table_row(line);
+    return page + "\n";
+  }
+
+  std::string ladders() const {
+    const entries climbed = those(all_, [&](const entry& each) {
+      return std::ranges::any_of(all_, [&](const entry& other) { return other.spec == each.spec && !other.shipped(); });
+    });
+    return climbed.empty() ? "" : "### Ladders\n\n" + case_table(climbed, false, true);
+  }
+
+  std::string name_;
+  std::vector<report_file>& plots_;
+  entries all_;
+  entries shipped_;
+};
+
+}  // namespace
+
+std::string short_number(double value) {
+  const int decimals = value > 0 ? std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, 9) : 0;
+  return fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string results_svg(std::span<const result> rows) {
+  const bool ratios = std::ranges::all_of(rows, [](const result& row) { return !row.right() || row.has_ratio(); });
+  std::vector<plot::named_value> bars;
+  for (const result& row : rows) {
+    const std::string name = row.variant == "tuned" ? row.name : row.name + " " + row.variant;
+    if (!row.right() || row.ms <= 0) {
+      bars.push_back({name + " (wrong)", 0});
+    } else {
+      bars.push_back({name, ratios ? row.ratio() : row.bytes_per_second() / 1e9});
+    }
+  }
+  const std::string title = rows.empty() ? "Lanewise" : "Lanewise on " + rows.front().device;
+  return ratios ? plot::bars_svg(title, "Baseline time ÷ our time. Right of the line is faster than the baseline.",
+                                 bars, "×", 1)
+                : plot::bars_svg(title, "Bytes read and written each second.", bars, " GB/s", 0);
+}
+
+std::vector<report_file> make_report(const std::string& root) {
+  constexpr std::string_view opening = "<!-- results: ";
+  constexpr std::string_view opening_end = " -->\n";
+  constexpr std::string_view closing = "<!-- end of results -->";
+  const std::string source = (std::filesystem::path(root) / page_path).string();
+  if (!std::filesystem::exists(source)) {
+    throw value_error(fmt::format("there is no {}; make the report in the root of the repository", source));
+  }
+  std::string page = io::input_file(source).read_rest();
+  std::vector<report_file> files;
+  for (std::size_t start = 0; (start = page.find(opening, start)) != std::string::npos;) {
+    start += opening.size();
+    const std::size_t name_end = page.find(opening_end, start);
+    const std::size_t end = page.find(closing, name_end);
+    if (end == std::string::npos || end > page.find(opening, start)) {
+      throw value_error(fmt::format("{}:{}: these results are not closed; add the line {}", source,
+                                    std::count(page.begin(), page.begin() + start, '\n') + 1, closing));
+    }
+    const std::string name = page.substr(start, name_end - start);
+    const std::string path = (std::filesystem::path(root) / "bench/results" / (name + ".json")).string();
+    const std::string json = std::filesystem::exists(path) ? io::input_file(path).read_rest() : "";
+    start = name_end + opening_end.size();
+    page.replace(start, end - start, "\n" + section(name, parse_results(json, path), files).text());
+  }
+  files.push_back({std::string(page_path), std::move(page)});
+  return files;
+}
+
+}  // namespace lanewise::bench

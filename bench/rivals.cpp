@@ -1,0 +1,59 @@
+#include "bench/rivals.hpp"
+
+#include <dlfcn.h>
+
+#include <cstring>
+#include <filesystem>
+
+#include "patterns/cpu_threads.hpp"
+#include "runtime/backend.hpp"
+
+namespace lanewise::bench {
+namespace {
+
+constexpr std::string_view device_copy = "device copy";
+constexpr std::string_view threaded_copy = "threaded memcpy";
+
+}  // namespace
+
+rival copy_rival(workbench& bench, std::int64_t bytes) {
+  constexpr int own_seed = 1000;
+  const std::int64_t size = bytes / 2;
+  const input source = bench.generated(dtype::u64, {detail::divide_up(size, 8)}, distribution::uniform, own_seed);
+  const auto* from = static_cast<const std::byte*>(source.device.data());
+  auto* to = static_cast<std::byte*>(bench.scratch(size));
+  if (bench.on_gpu()) return {std::string(device_copy), [=, ctx = bench.ctx()] { ctx.backend().copy(from, to, size); }};
+
+  constexpr std::int64_t least_share = 128 << 10;
+  const auto threads =
+      static_cast<int>(std::clamp<std::int64_t>(size / least_share, 1, bench.ctx().device().processors));
+  const std::int64_t share = detail::round_up(detail::divide_up(size, threads), 4096);
+  return {std::string(threaded_copy), [=] {
+            patterns::for_each_piece(threads, size, share, [=](std::int64_t first, std::int64_t count, int) {
+              std::memcpy(to + first, from + first, count);
+            });
+          }};
+}
+
+bool is_copy(std::string_view rival_name) { return rival_name == device_copy || rival_name == threaded_copy; }
+
+rival load_rival(workbench& bench, std::string_view vendor, const char* symbol,
+                 const std::function<const char*(void*, baseline_session*)>& invoke) {
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
+  const auto path = program.parent_path().parent_path() / "lib" / ("lanewise_" + std::string(vendor) + ".so");
+  // Never closed: a library's threads and exit handlers outlive the case.
+  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* version = module != nullptr ? dlsym(module, "lanewise_baseline_version") : nullptr;
+  void* function = version != nullptr ? dlsym(module, symbol) : nullptr;
+  if (function == nullptr) return {.why_missing = std::string(dlerror()) + "; build the target lanewise_baselines"};
+
+  const std::string name = reinterpret_cast<decltype(&lanewise_baseline_version)>(version)();
+  baseline_session session{bench.ctx().stream(), bench.ctx().device().processors, nullptr, 0};
+  if (const char* fault = invoke(function, &session)) return {.why_missing = name + ": " + fault};
+  session.scratch = bench.scratch(static_cast<std::int64_t>(session.scratch_bytes));
+  return {name, [=]() mutable {
+            if (const char* fault = invoke(function, &session)) throw device_error(name + " failed: " + fault);
+          }};
+}
+
+}  // namespace lanewise::bench

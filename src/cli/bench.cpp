@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "bench/measure.hpp"
+#include "bench/report.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+#include "cli/summary.hpp"
+#include "io/input_file.hpp"
+#include "io/output_file.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+using bench::benchmark;
+using bench::result;
+using bench::short_number;
+
+void write_whole(const std::string& path, std::string_view text) {
+  io::output_file file(path);
+  file.write(text);
+  io::commit(std::array{&file});
+}
+
+std::string contents_if_any(const std::string& path) {
+  return std::filesystem::is_regular_file(path) ? io::input_file(path).read_rest() : "";
+}
+
+std::string line_for(const result& row, bool with_variant) {
+  std::string line = fmt::format("{:<44}", with_variant ? row.name + " " + row.variant : row.name);
+  if (!row.verified) return fmt::format("{} WRONG: {}\n", line, row.fault);
+  line += fmt::format(" {:>8} ms {:>6} GB/s {:>4.0f}% of a copy", short_number(row.ms),
+                      short_number(row.bytes_per_second() / 1e9), 100 * row.share_of_copy());
+  if (!row.right()) return fmt::format("{}  WRONG: {}\n", line, row.fault);
+  if (row.has_ratio()) {
+    line += fmt::format(" {:>6.2f}x {} ({} ms)", row.ratio(), row.baseline, short_number(row.baseline_ms));
+    const bench::target aim = bench::find_case(row.name)->aim;
+    if (aim.bar > 0 && row.variant == "tuned") {
+      line += fmt::format(", {} the bar of {:g}", row.ratio() >= aim.bar ? "meets" : "MISSES", aim.bar);
+    }
+  }
+  return line + (row.fits_in_cache ? ", in cache\n" : "\n");
+}
+
+class bench_command final : public command {
+ public:
+  bench_command()
+      : command("bench", "Check and time the patterns against CUB, oneTBB or a copy", "cpu/scan/u32/2^18") {}
+
+  void declare(options& arguments) override {
+    arguments.texts("cases", "PREFIX", "Only cases that start so: scan, histogram/f32, cpu/", prefixes_);
+    arguments.flag("--sweep", "Also other sizes, types, shapes and skewed data", sweep_);
+    arguments.flag("--ladder", "Time every variant, not just the tuned one", ladder_);
+    arguments.flag("--list", "Name the cases, with their bars and goals, and run none", list_);
+    arguments.flag("--report", "Rewrite docs/performance.md and its plots from bench/results/", report_);
+    arguments.flag("--json", "Print one JSON object", as_json_);
+    arguments.text("-o,--output", "FILE", ".json to merge the results into, or .svg for a chart of them", output_);
+    device_.declare(arguments);
+  }
+
+  void run() override {
+    if (report_) return write_report();
+    if (list_) return list_cases();
+    const std::string extension = io::extension_of(output_);
+    if (!output_.empty() && extension != ".json" && extension != ".svg") {
+      throw usage_error("-o is '{}'; give a name that ends in .json or .svg", output_);
+    }
+    const context chosen = device_.open();
+    const std::vector<const benchmark*> cases = select(chosen.device().kind);
+    // Minutes of work must not end at a file that cannot be read or written.
+    merging_ = extension == ".json";
+    if (merging_) bench::parse_results(contents_if_any(output_), output_);
+    if (!output_.empty()) const io::output_file trial(output_);
+
+    if (chosen.device().kind != device_kind::cpu) run_cases(chosen, cases);
+    run_cases(context::cpu(device_.threads), cases);
+    if (extension == ".svg") write_whole(output_, bench::results_svg(rows_));
+    if (as_json_) print(bench::merge_results("", "", rows_));
+    if (rows_.empty()) throw error("no case could run");
+    const auto wrong = std::ranges::find_if_not(rows_, &result::right);
+    if (wrong != rows_.end())
+      throw error(fmt::format("{} ({}) is wrong: {}", wrong->name, wrong->variant, wrong->fault));
+  }
+
+ private:
+  std::vector<const benchmark*> select(device_kind device) const try {
+    return bench::select_cases(prefixes_, device, sweep_);
+  } catch (const value_error& refusal) {
+    throw usage_error("{}", refusal.what());
+  }
+
+  void run_cases(const context& ctx, const std::vector<const benchmark*>& cases) {
+    const auto is_here = [&](const benchmark* each) { return each->device == ctx.device().kind; };
+    if (std::ranges::none_of(cases, is_here)) return;
+    remark(fmt::format("on {} ({})", device_label(ctx.device()), ctx.device().name));
+    std::set<std::string> said;
+    bench::runner runner(ctx, {.finished = [this](const result& row) { record(row); },
+                               .remark =
+                                   [&](const std::string& line) {
+                                     if (said.insert(line).second) remark(line);
+                                   }});
+    for (const benchmark* each : cases) {
+      if (is_here(each)) runner.run(*each, ladder_);
+    }
+  }
+
+  /// Each row is saved at once, so that a crash or a time limit later on loses none.
+  void record(const result& row) {
+    rows_.push_back(row);
+    if (merging_) write_whole(output_, bench::merge_results(contents_if_any(output_), output_, {&row, 1}));
+    const std::string line = line_for(row, ladder_);
+    as_json_ ? remark(line.substr(0, line.size() - 1)) : print(line);
+  }
+
+  void list_cases() const {
+    if (ladder_ || !output_.empty()) throw usage_error("--list runs nothing; leave out --ladder and -o");
+    std::vector<const benchmark*> cases = select(device_.kind.value_or(device_kind::cuda));
+    if (!device_.kind && prefixes_.empty()) std::ranges::copy(select(device_kind::cpu), std::back_inserter(cases));
+    json list = json::list();
+    table rows{{"case", "bar", "goal"}};
+    for (const benchmark* each : cases) {
+      const auto [bar, goal] = each->aim;
+      list.push(json::object({{"case", each->name},
+                              {"device", name_of(each->device)},
+                              {"main", each->main},
+                              {"bar", bar > 0 ? json(bar) : json()},
+                              {"goal", goal > 0 ? json(goal) : json()}}));
+      rows.push_back({each->name, bar > 0 ? fmt::format("{:g}", bar) : "", goal > 0 ? fmt::format("{:g}", goal) : ""});
+    }
+    print(as_json_ ? json::object({{"cases", list}}).text() : table_text(rows, false));
+  }
+
+  void write_report() const {
+    if (!prefixes_.empty() || sweep_ || ladder_ || list_ || !output_.empty()) {
+      throw usage_error(
+          "--report only reads recorded results; run the cases first, with -o, in a command of their own");
+    }
+    std::vector<std::string> paths;
+    std::string text;
+    for (const bench::report_file& file : bench::make_report(".")) {
+      std::filesystem::create_directories(std::filesystem::path(file.path).parent_path());
+      write_whole(file.path, file.text);
+      paths.push_back(file.path);
+      text += file.path + "\n";
+    }
+    print(as_json_ ? json::object({{"written", paths}}).text() : text);
+  }
+
+  options::words prefixes_;
+  bool sweep_ = false;
+  bool ladder_ = false;
+  bool list_ = false;
+  bool report_ = false;
+  bool as_json_ = false;
+  std::string output_;
+  device_choice device_;
+  bool merging_ = false;
+  std::vector<result> rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<command> make_bench() { return std::make_unique<bench_command>(); }
+
+}  // namespace lanewise::cli

@@ -1,0 +1,104 @@
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "bench/measure.hpp"
+
+namespace lanewise::bench {
+namespace {
+
+using names = std::vector<std::string>;
+
+names selected(const names& prefixes, device_kind device, bool sweep = false) {
+  names found;
+  for (const benchmark* each : select_cases(prefixes, device, sweep)) found.push_back(each->name);
+  return found;
+}
+
+TEST(cases, main_names_never_change) {
+  EXPECT_EQ(
+      selected({"reduce/", "scan/", "histogram/", "partition/"}, device_kind::cuda),
+      (names{"reduce/f32/2^20", "reduce/f32/2^28", "scan/u32/2^28", "scan/f32/2^20", "scan/f32/2^28",
+             "histogram/u8/256/2^28", "histogram/f32/256/2^28", "histogram/f32/4096/2^28", "histogram/f32/65536/2^28",
+             "partition/u32/256/2^28", "partition/u32/1024/2^28", "partition/u32/4096/2^28"}));
+  EXPECT_EQ(selected({"cpu/scan", "cpu/partition"}, device_kind::cuda),
+            (names{"cpu/scan/u32/2^26", "cpu/partition/u32/256/2^26"}));
+}
+
+TEST(cases, names_are_unique_and_sizes_fit_the_baselines) {
+  std::set<std::string> seen;
+  for (const benchmark& each : all_cases()) {
+    EXPECT_TRUE(seen.insert(each.name).second) << each.name;
+    EXPECT_LE(each.size, std::numeric_limits<int>::max()) << each.name;
+    EXPECT_LE(each.aim.bar, each.aim.goal) << each.name;
+  }
+}
+
+TEST(cases, prefixes_pick_for_the_device) {
+  EXPECT_EQ(selected({"scan", "scan/u32"}, device_kind::cpu), names{"cpu/scan/u32/2^26"});
+  EXPECT_EQ(selected({"scan/u32/2^2"}, device_kind::cuda), names{"scan/u32/2^28"});
+  EXPECT_EQ(selected({"scan/u32/2^2"}, device_kind::cuda, true).size(), 5U);
+  EXPECT_EQ(selected({"scan/u32/2^30"}, device_kind::cuda), names{"scan/u32/2^30"});
+  EXPECT_THROW(selected({"scan", "scam"}, device_kind::cuda), value_error);
+  EXPECT_THROW(selected({"scan/u32/2^28"}, device_kind::cpu), value_error);
+}
+
+TEST(cases, each_cpu_case_passes_its_checks_and_fails_them_on_cleared_results) {
+  workbench bench(context::cpu());
+  for (const benchmark* each : select_cases({}, device_kind::cpu, true)) {
+    SCOPED_TRACE(each->name);
+    bench.start_case();
+    const contest match = each->prepare(bench, 1 << 14);
+    match.run("");
+    EXPECT_TRUE(match.check("").passed);
+    bench.clear_results();
+    EXPECT_FALSE(match.check("").passed);
+    if (!match.baseline.run) continue;
+    match.baseline.run();
+    EXPECT_TRUE(!match.baseline.check || match.baseline.check().passed);
+  }
+}
+
+TEST(timing, sides_take_turns_after_a_warm_up_and_get_medians) {
+  std::string order;
+  const timed_call sides[] = {[&] { order += 'a'; }, [&] { order += 'b'; }};
+  const double script[] = {100, 100, 1, 7, 9, 5, 2, 6};
+  const stopwatch scripted = [&](const timed_call& call) {
+    call();
+    return script[(order.size() - 1) % std::size(script)];
+  };
+  const timings times = time_in_turns(
+      scripted, sides, {.budget_ms = 10, .least_rounds = 3, .most_rounds = 9, .warm_up_ms = 1, .settle_ms = 0});
+  EXPECT_EQ(order, "abababab");
+  EXPECT_EQ(times.median_ms, (std::vector<double>{2, 6}));
+  EXPECT_EQ(times.rounds, 3);
+}
+
+TEST(runner, reports_wrong_results_and_cases_past_memory) {
+  std::vector<result> rows;
+  names remarks;
+  runner cases(context::cpu(), {[&](const result& row) { rows.push_back(row); },
+                                [&](const std::string& line) { remarks.push_back(line); }});
+  const auto run_changed = [&](const std::function<void(contest&)>& change) {
+    benchmark changed = *find_case("cpu/reduce/f32/2^10");
+    changed.prepare = [&, prepare = changed.prepare](workbench& bench, std::int64_t size) {
+      contest match = prepare(bench, size);
+      change(match);
+      return match;
+    };
+    cases.run(changed, false);
+  };
+  run_changed([](contest& match) { match.run = [](std::string_view) {}; });
+  run_changed([](contest& match) { match.baseline.check = [check = match.check] { return check(""); }; });
+  run_changed([](contest&) { throw memory_error("too large"); });
+
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_FALSE(rows[0].verified);
+  EXPECT_EQ(rows[0].rounds, 0);
+  EXPECT_TRUE(rows[1].verified);
+  EXPECT_FALSE(rows[1].right());
+  EXPECT_EQ(remarks, names{"cpu/reduce/f32/2^10 is left out: too large"});
+}
+
+}  // namespace
+}  // namespace lanewise::bench
