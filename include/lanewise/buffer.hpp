@@ -33,7 +33,8 @@ class buffer {
 
   // The context is copied so that the moved-from buffer stays valid.
   buffer(buffer&& other) noexcept
-      : context_(std::as_const(other.context_)),
+      : context_(other.context_),  // NOLINT(performance-move-constructor-init)
+
         data_(std::exchange(other.data_, nullptr)),
         size_(std::exchange(other.size_, 0)) {}
 

@@ -58,7 +58,12 @@ class cpu_backend final : public backend {
 
   std::size_t free_bytes() override {
     const std::string kibibytes = system_fact("/proc/meminfo", "MemAvailable");
-    return kibibytes.empty() ? info.memory_bytes : std::stoull(kibibytes) * 1024;
+    const std::size_t available = kibibytes.empty() ? info.memory_bytes : std::stoull(kibibytes) * 1024;
+    // A container may be allowed less than the machine has. With no limit the file says "max", which reads as zero.
+    const std::size_t limit = std::strtoull(system_fact("/sys/fs/cgroup/memory.max", "").c_str(), nullptr, 10);
+    if (limit == 0) return available;
+    const std::size_t used = std::strtoull(system_fact("/sys/fs/cgroup/memory.stat", "anon ").c_str(), nullptr, 10);
+    return std::min(available, limit - std::min(limit, used));
   }
 
   void zero(void* to, std::size_t bytes) override { std::memset(to, 0, bytes); }

@@ -54,6 +54,15 @@ __device__ inline void store_global(uint4* address, const uint4& value) {
 #endif
 }
 
+/// Returns `value`, but hides that from the compiler. It then cannot keep things that it computed from the value
+/// earlier, which in a kernel that is short of registers costs more than computing them again.
+__device__ inline unsigned opaque(unsigned value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 /// Asks for the 128-byte line to be brought into L2.
 __device__ inline void prefetch_to_l2([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__

@@ -40,7 +40,7 @@ struct walk {
   std::int64_t chunk_length;  ///< A power of two.
   std::int64_t chunks;
 
-  template <class Policy>
+  template <class Policy, class Fold>
   static walk plan(const device_limits& limits, const lines& in) {
     const auto magnitude = [](std::int64_t stride) { return larger(stride, -stride); };
     const bool across = in.count > 1 && magnitude(in.start.inner_stride()) < magnitude(in.item.inner_stride());
@@ -53,7 +53,11 @@ struct walk {
     // Chunks cost a second pass, so a quarter of the GPU's threads will do without them.
     const std::int64_t full = std::int64_t{limits.processors} * limits.threads_per_processor;
     const std::int64_t threads = larger<std::int64_t>(in.count * width, 1);
-    const std::int64_t wanted = 4 * threads >= full ? 1 : divide_up(2 * full, threads);
+    // Each chunk leaves a state in scratch, which must stay under 1% of the input plus a constant.
+    const std::int64_t scratch_bytes = (512 << 10) + in.count * in.length * sizeof(typename Fold::input) / 128;
+    const std::int64_t affordable = scratch_bytes / sizeof(typename Fold::state) / larger<std::int64_t>(in.count, 1);
+    const std::int64_t wanted =
+        4 * threads >= full ? 1 : clamped<std::int64_t>(affordable, 1, divide_up(2 * full, threads));
     const std::int64_t steps = clamped<std::int64_t>(power_of_two_above(divide_up(line_steps, wanted)),
                                                      Policy::least_steps, 1 << Policy::most_steps_log2);
     return {.line_count = in.count,

@@ -1,15 +1,15 @@
-// The second half of a pass: move each key to its part.
+// Moves each key to its part through buckets in shared memory.
 //
 // Memory is fast only when written in whole sectors, and a tile holds just a few keys for each of thousands of parts.
-// So a block keeps a bucket for each digit in shared memory. Round after round it drops a tile of keys into the
-// buckets, writes out each bucket's whole granules, and keeps the odd keys for the next round. Granules are claimed
-// from one cursor for each part, so all blocks together write each part from front to back and L2 sees whole lines.
+// So a block keeps a bucket for each digit. Round after round it drops a tile of keys into the buckets, writes out each
+// bucket's whole granules, and keeps the odd keys for the next round. Granules are claimed from one cursor for each
+// part, so all blocks together write each part from front to back and L2 sees whole lines.
 //
-// A bucket need not hold all its keys. Those that do not fit stay in registers until their granules are claimed, and go
-// straight out: when one digit is that common, neighbouring lanes write neighbouring items anyway.
+// A bucket need not hold all its keys. Those that do not fit *spill*: they stay in registers until their granules are
+// claimed, and go straight out.
 //
 // A part starts and ends off a granule boundary. The keys left at the very end fill those two gaps. If they are too
-// few, the part's last granule runs past its end, and wraps around into the gap at its start.
+// few, the part's last granule runs past its end, and *wraps* around into the gap at its start.
 #pragma once
 
 #include <lanewise/detail/pack.cuh>
@@ -23,8 +23,8 @@ namespace lanewise::patterns::partition::inline LANEWISE_BACKEND {
 struct no_value {};
 
 struct bucket_shape {
-  int capacity;  ///< Items; whole packs in both columns, and more than a granule.
-  int lanes;     ///< That write one bucket out. A power of two.
+  unsigned capacity;  ///< Items: more than a granule, and whole packs of keys and of values.
+  int lanes_log2;     ///< Of the threads that write one bucket out.
 };
 
 /// A bucket's word in shared memory. Ranking adds to the count, and claiming rewrites all three fields.
@@ -39,44 +39,37 @@ struct bucket_state {
   __device__ bool wraps() const { return word >> 31 != 0; }
 };
 
-// A call, and not inline: it runs at most once for each part.
-__device__ __noinline__ inline std::int64_t wrapped(std::int64_t position, const std::int64_t* bounds) {
+/// `bounds` are the start and end of the part.
+__device__ inline std::int64_t wrapped(std::int64_t position, const std::int64_t* bounds) {
   return position < bounds[1] ? position : position - (bounds[1] - bounds[0]);
 }
 
 /// The keys or the values: their buckets, and where they go.
-template <class T>
+template <class T, unsigned Granule>
 struct column {
   T* buckets;
   T* out;
 
-  /// `lanes` threads write a bucket's claimed items from `position` on, and move the odd ones to its front.
-  __device__ void flush(int digit, bucket_state state, std::int64_t position, const std::int64_t* bounds,
-                        const bucket_shape& shape, int granule, int lane) const {
+  /// One lane's part of writing out a bucket's claimed items, and of moving the odd ones to its front.
+  template <bool Wraps>
+  __device__ void flush(unsigned digit, unsigned claimed, std::int64_t position, const std::int64_t* bounds,
+                        const bucket_shape& shape, unsigned lane) const {
     using whole = pack<T>;
     T* bucket = buckets + digit * shape.capacity;
-    const int claimed = static_cast<int>(state.claimed());
-    const int present = smaller(claimed, shape.capacity);
-    const int first = lane * whole::count;
-    const int stride = shape.lanes * whole::count;
-    if (!state.wraps() && whole::aligned(out + position)) {
+    const unsigned first = lane * whole::count;
+    const unsigned present = smaller(claimed, shape.capacity);
 #pragma unroll 1
-      for (int item = first; item < present; item += stride) {
+    for (unsigned item = first; item < present; item += whole::count << shape.lanes_log2) {
+      if constexpr (Wraps) {
+#pragma unroll 1
+        for (unsigned one = item; one < item + whole::count; ++one) out[wrapped(position + one, bounds)] = bucket[one];
+      } else {
         store_global(reinterpret_cast<uint4*>(out + position + item), whole::load(bucket + item).bits);
       }
-    } else {
-#pragma unroll 1
-      for (int start = first; start < present; start += stride) {
-#pragma unroll 1
-        for (int item = start; item < start + whole::count; ++item) {
-          out[state.wraps() ? wrapped(position + item, bounds) : position + item] = bucket[item];
-        }
-      }
     }
-    // No barrier: each lane overwrites only packs that it has read itself.
-    const int odd = smaller(static_cast<int>(state.count()), shape.capacity - claimed);
-#pragma unroll 1
-    for (int item = first; item < odd; item += stride) whole::load(bucket + claimed + item).store(bucket + item);
+    // There are lanes enough for a granule, and each overwrites only the pack that it read first: so no barrier.
+    if (first < Granule && claimed + first < shape.capacity)
+      whole::load(bucket + claimed + first).store(bucket + first);
   }
 };
 
@@ -85,87 +78,101 @@ class bucket_block {
  public:
   static constexpr bool has_values = !std::is_same_v<Value, no_value>;
   static constexpr int threads = Policy::threads;
-  static constexpr int registers_per_item = divide_up(sizeof(Key), 4) + (has_values ? divide_up(sizeof(Value), 4) : 0);
-  static constexpr int items = larger(Policy::registers_per_tile / registers_per_item, 1);
+  static constexpr int item_bytes = sizeof(Key) + (has_values ? sizeof(Value) : 0);
+  static constexpr int items = Policy::bytes_per_thread / item_bytes;
   static constexpr int tile_items = threads * items;
-  static constexpr int claims_per_thread = Policy::most_digits / threads;
-  static_assert(tile_items < 0x7f00, "a bucket_state must hold a whole tile and the odd keys");
+  /// A sector of the narrower column.
+  static constexpr unsigned granule = sector_bytes / (has_values ? smaller(sizeof(Key), sizeof(Value)) : sizeof(Key));
+  static_assert(tile_items + granule <= 0x7fff, "a bucket_state must hold a whole tile and the odd keys");
 
   __device__ bucket_block(const columns<const void>& from, const columns<void>& to, const pass& step,
                           const claims& output, const bucket_shape& shape)
       : from_(from), step_(step), output_(output), shape_(shape) {
-    keys_ = {dynamic_shared<Key>(), static_cast<Key*>(to.keys)};
+    states_ = dynamic_shared<unsigned>();
+    claims_ = states_ + round_up(step.digits, 2);
+    keys_ = {reinterpret_cast<Key*>(claims_ + round_up(step.digits, 2)), static_cast<Key*>(to.keys)};
     values_ = {reinterpret_cast<Value*>(keys_.buckets + step.digits * shape.capacity), static_cast<Value*>(to.values)};
-    states_ = reinterpret_cast<unsigned*>(values_.buckets + (has_values ? step.digits * shape.capacity : 0));
-    claims_ = states_ + step.digits;
   }
 
-  __device__ void scatter(int segment, std::int64_t begin, std::int64_t end) {
+  __device__ __forceinline__ void scatter(int segment, std::int64_t begin, std::int64_t end) {
     digits_ = step_.digits_in(segment);
     first_part_ = segment * step_.digits;
     for (int digit = threadIdx.x; digit < digits_; digit += threads) states_[digit] = 0;
-    tile current = load(begin, end);
     __syncthreads();  // The buckets are empty.
 
-    for (; begin < end; begin += tile_items) {
-      if (Policy::prefetch) prefetch(begin + Policy::prefetch * tile_items, end);
-      tile next;
-      if (Policy::mode == 0) next = load(begin + tile_items, end);
-      unsigned places[items];
-      rank_keys(step_, current.keys, current.count, states_, places);
-      __syncthreads();  // Every bucket's count is final.
+    // The odd tile goes first. The loop over full tiles is then compiled knowing that every thread holds all its items.
+    const auto odd_items = static_cast<unsigned>(end - begin) % tile_items;
+    const int share = my_share<threads>(odd_items, tile_items);
+    tile current;
+    if (odd_items != 0) {
+      load(current, begin, share);
+      round(current, share, [] {});
+    }
+    begin += odd_items;
 
-      unsigned long long cursors[claims_per_thread];
-      start_claims(cursors);
-      const bool spills = drop_in_buckets(current, places);  // While the claims are on their way.
-      finish_claims(cursors);
-      if (Policy::mode == 1) next = load(begin + tile_items, end);
-      if (__syncthreads_or(spills) == 0) {  // The buckets and claims are written.
-        if (Policy::mode == 2) next = load(begin + tile_items, end);
-        flush();
-      } else {
-        flush();
-        __syncthreads();  // The buckets have been read.
-        if (spills) place_spilled(current, places);
-        if (Policy::mode == 2) next = load(begin + tile_items, end);
-      }
-      __syncthreads();  // The claims have been read.
-      current = next;
+    if (begin < end) load(current, begin, items);
+    while (begin < end) {
+      begin += tile_items;
+      const std::int64_t next = smaller(begin, end - tile_items);  // Loading the last tile twice saves a branch.
+      prefetch(next, next + tile_items);
+      round(current, items, [&] { load(current, next, items); });
     }
     drain();
   }
 
  private:
+  static constexpr int claims_per_thread = Policy::most_digits / threads;
+
   struct tile {
     Key keys[items];
     Value values[items];
-    int count;  ///< How many of them this thread has.
   };
 
-  __device__ tile load(std::int64_t begin, std::int64_t end) const {
-    tile loaded;
-    loaded.count = my_share<threads>(end - begin, tile_items);
-    load_striped<threads>(loaded.keys, static_cast<const Key*>(from_.keys) + begin, loaded.count);
+  /// Moves the `count` items that each thread holds, and calls `refill` as soon as their registers are free.
+  template <class Refill>
+  __device__ __forceinline__ void round(const tile& current, int count, Refill refill) const {
+    unsigned digits[items];
+    step_.digits_of(current.keys, digits);
+    place places[items];
+    rank_digits(digits, count, states_, places);
+    __syncthreads();  // Every bucket's count is final.
+
+    unsigned long long cursors[claims_per_thread];
+    start_claims(cursors);
+    const bool spills = drop_in_buckets(current, count, places);  // While the claims are on their way.
+    finish_claims(cursors);
+    if (__syncthreads_or(spills) == 0) {  // The buckets and claims are written.
+      refill();
+      flush();
+    } else {
+      flush();
+      __syncthreads();  // The buckets have been read.
+      place_spilled(current, places);
+      refill();
+    }
+    __syncthreads();  // The buckets and claims have been read.
+  }
+
+  __device__ void load(tile& into, std::int64_t begin, int count) const {
+    load_striped<threads>(into.keys, static_cast<const Key*>(from_.keys) + begin, count);
     if constexpr (has_values)
-      load_striped<threads>(loaded.values, static_cast<const Value*>(from_.values) + begin, loaded.count);
-    return loaded;
+      load_striped<threads>(into.values, static_cast<const Value*>(from_.values) + begin, count);
   }
 
   __device__ void prefetch(std::int64_t begin, std::int64_t end) const {
-    prefetch_tile<threads>(from_.keys, sizeof(Key), begin, smaller(begin + tile_items, end));
-    if constexpr (has_values)
-      prefetch_tile<threads>(from_.values, sizeof(Value), begin, smaller(begin + tile_items, end));
+    prefetch_tile<threads>(from_.keys, sizeof(Key), begin, end);
+    if constexpr (has_values) prefetch_tile<threads>(from_.values, sizeof(Value), begin, end);
   }
-
-  __device__ unsigned whole_granules(unsigned count) const { return count >> (__ffs(output_.granule) - 1); }
 
   __device__ void start_claims(unsigned long long (&cursors)[claims_per_thread]) const {
 #pragma unroll
     for (int claim = 0; claim < claims_per_thread; ++claim) {
-      const int digit = claim * threads + threadIdx.x;
-      const unsigned long long wanted = digit < digits_ ? whole_granules(bucket_state{states_[digit]}.count()) : 0;
-      cursors[claim] =
-          wanted == 0 ? 0 : atomicAdd(output_.granule_cursors + first_part_ + digit, wanted - (wanted << 32));
+      const int digit = claim * threads + opaque(threadIdx.x);
+      cursors[claim] = 0;
+      if (digit >= digits_) continue;
+      const unsigned long long wanted = bucket_state{states_[digit]}.count() / granule;
+      if (wanted != 0)
+        cursors[claim] = atomicAdd(output_.granule_cursors + first_part_ + digit, wanted - (wanted << 32));
     }
   }
 
@@ -175,8 +182,8 @@ class bucket_block {
       const int digit = claim * threads + threadIdx.x;
       if (digit >= digits_) break;
       const unsigned count = bucket_state{states_[digit]}.count();
-      const unsigned odd = count & (output_.granule - 1);
-      states_[digit] = bucket_state::of(odd, count - odd, whole_granules(count) > cursors[claim] >> 32).word;
+      const auto fitting = static_cast<unsigned>(cursors[claim] >> 32);
+      states_[digit] = bucket_state::of(count % granule, count - count % granule, count / granule > fitting).word;
       claims_[digit] = static_cast<unsigned>(cursors[claim]);
     }
   }
@@ -186,44 +193,50 @@ class bucket_block {
     if constexpr (has_values) values_.buckets[digit * shape_.capacity + rank] = current.values[item];
   }
 
-  __device__ bool fits(unsigned place) const { return static_cast<int>(place & 0xffff) < shape_.capacity; }
-
   /// Returns whether any of this thread's keys did not fit.
-  __device__ bool drop_in_buckets(const tile& current, const unsigned (&places)[items]) const {
+  __device__ bool drop_in_buckets(const tile& current, int count, const place (&places)[items]) const {
     bool spills = false;
-#pragma unroll
-    for (int item = 0; item < items; ++item) {
-      if (item < current.count && fits(places[item])) put(current, item, places[item] >> 16, places[item] & 0xffff);
-      spills |= !fits(places[item]);
-    }
+    for_each_held<items>(count, [&](int item) {
+      const bool fits = places[item].ranks_below(shape_.capacity);
+      if (fits) put(current, item, places[item].digit(), places[item].rank());
+      spills |= !fits;
+    });
     return spills;
   }
 
-  __device__ std::int64_t claimed_position(int digit) const {
-    return std::int64_t{claims_[digit]} * output_.granule - output_.phase;
+  __device__ std::int64_t claimed_position(unsigned digit) const {
+    return std::int64_t{claims_[digit]} * granule - output_.phase;
   }
 
-  __device__ const std::int64_t* bounds(int digit) const { return step_.part_starts + first_part_ + digit; }
+  __device__ const std::int64_t* bounds(unsigned digit) const { return step_.part_starts + first_part_ + digit; }
+
+  template <bool Wraps>
+  __device__ void flush_bucket(unsigned digit, unsigned claimed, unsigned lane) const {
+    const std::int64_t position = claimed_position(digit);
+    keys_.template flush<Wraps>(digit, claimed, position, bounds(digit), shape_, lane);
+    if constexpr (has_values) values_.template flush<Wraps>(digit, claimed, position, bounds(digit), shape_, lane);
+  }
 
   __device__ void flush() const {
-    const int lane = threadIdx.x & (shape_.lanes - 1);
-    const int log2 = __ffs(shape_.lanes) - 1;
+    const unsigned lane = threadIdx.x & ((1U << shape_.lanes_log2) - 1);
 #pragma unroll 1
-    for (int digit = threadIdx.x >> log2; digit < digits_; digit += threads >> log2) {
+    for (int digit = threadIdx.x >> shape_.lanes_log2; digit < digits_; digit += threads >> shape_.lanes_log2) {
       const bucket_state state{states_[digit]};
-      if (state.claimed() == 0) continue;
-      const std::int64_t position = claimed_position(digit);
-      keys_.flush(digit, state, position, bounds(digit), shape_, output_.granule, lane);
-      if constexpr (has_values) values_.flush(digit, state, position, bounds(digit), shape_, output_.granule, lane);
+      if (state.wraps()) {
+        flush_bucket<true>(digit, state.claimed(), lane);
+      } else if (state.claimed() != 0) {
+        flush_bucket<false>(digit, state.claimed(), lane);
+      }
     }
   }
 
-  __device__ void place_spilled(const tile& current, const unsigned (&places)[items]) const {
+  __device__ void place_spilled(const tile& current, const place (&places)[items]) const {
 #pragma unroll
     for (int item = 0; item < items; ++item) {
-      if (fits(places[item])) continue;
-      const unsigned digit = places[item] >> 16;
-      const unsigned rank = places[item] & 0xffff;
+      const place spilled{opaque(places[item].word)};
+      if (spilled.ranks_below(shape_.capacity)) continue;
+      const unsigned digit = spilled.digit();
+      const unsigned rank = spilled.rank();
       const bucket_state state{states_[digit]};
       if (rank >= state.claimed()) {
         put(current, item, digit, rank - state.claimed());
@@ -238,13 +251,14 @@ class bucket_block {
 
   /// Fills the gap at each part's start from its top down, so as to miss a granule that wraps, then the part's end.
   __device__ void drain() const {
+#pragma unroll 1
     for (int digit = threadIdx.x; digit < digits_; digit += threads) {
       const unsigned count = bucket_state{states_[digit]}.count();
       if (count == 0) continue;
       const unsigned earlier = atomicAdd(output_.odd_counts + first_part_ + digit, count);
       const std::int64_t start = bounds(digit)[0];
       const std::int64_t end = bounds(digit)[1];
-      const std::int64_t gap = smaller(-(start + output_.phase) & (output_.granule - 1), end - start);
+      const std::int64_t gap = smaller(-(start + output_.phase) & (granule - 1), end - start);
 #pragma unroll 1
       for (unsigned item = 0; item < count; ++item) {
         const std::int64_t number = earlier + item;
@@ -259,21 +273,58 @@ class bucket_block {
   const pass& step_;
   const claims& output_;
   const bucket_shape& shape_;
-  column<Key> keys_;
-  column<Value> values_;
   unsigned* states_;  ///< A bucket_state for each digit.
   unsigned* claims_;  ///< The first granule that each digit claimed in this round.
+  column<Key, granule> keys_;
+  column<Value, granule> values_;
   int digits_ = 0;
   int first_part_ = 0;
 };
 
 template <class Key, class Value, class Policy>
-__global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
+__global__ void __launch_bounds__(Policy::threads, 1)
     scatter_by_buckets(const columns<const void> from, const columns<void> to, const pass step, const claims output,
                        const bucket_shape shape) {
   if (*output.crowded) return;
   bucket_block<Key, Value, Policy> block(from, to, step, output, shape);
   step.for_each_piece([&](int segment, std::int64_t begin, std::int64_t end) { block.scatter(segment, begin, end); });
 }
+
+/// Plans scatter_by_buckets for a device.
+template <class Key, class Value, class Policy>
+struct bucket_planner {
+  using block = bucket_block<Key, Value, Policy>;
+  static constexpr int granule = block::granule;
+  static constexpr int pack_items = granule * pack_bytes / sector_bytes;  ///< Of the narrower column.
+  static constexpr int state_bytes = 2 * sizeof(unsigned);
+
+  /// With a spare state, which keeps the buckets aligned.
+  static int shared_bytes(int digits, int capacity) {
+    return digits * (capacity * block::item_bytes + state_bytes) + state_bytes;
+  }
+
+  static int most_digits(const call& run) {
+    const int least_bytes = (granule + pack_items) * block::item_bytes + state_bytes;
+    return smaller((dynamic_shared_limit(run) - state_bytes) / least_bytes, Policy::most_digits);
+  }
+
+  static bucket_shape shape(const call& run, int digits) {
+    const int expected = divide_up(block::tile_items, digits);
+    const int useful = granule + smaller(expected + expected / 2 + 16, block::tile_items);
+    const int fitting = ((dynamic_shared_limit(run) - state_bytes) / digits - state_bytes) / block::item_bytes;
+    // An odd number of packs starts the buckets on different banks.
+    const int packs = (smaller(divide_up(useful, pack_items), fitting / pack_items) - 1) | 1;
+    const int widest = block::has_values ? larger(sizeof(Key), sizeof(Value)) : sizeof(Key);
+    const int lanes = clamped(power_of_two_below(larger(expected / pack_items, Policy::threads / digits)),
+                              granule * widest / pack_bytes, Policy::threads);
+    return {static_cast<unsigned>(packs * pack_items), lab_lanes ? bits_for(lab_lanes) : bits_for(lanes)};
+  }
+
+  /// Granules are numbered in 32 bits, and one must start on a pack in both columns.
+  static bool can_write(const columns<void>& to, std::int64_t size, int phase) {
+    const auto values_start = reinterpret_cast<std::uintptr_t>(to.values) - phase * sizeof(Value);
+    return size / granule < INT32_MAX && (!block::has_values || values_start % pack_bytes == 0);
+  }
+};
 
 }  // namespace lanewise::patterns::partition::inline LANEWISE_BACKEND

@@ -17,7 +17,7 @@ struct part_counts {
 /// Shared memory holds `copies` counters for each digit, a power of two: with 32, every lane has a bank of its own.
 /// `bucket_share` is the fraction of a tile that one bucket holds.
 template <class Key, class Policy>
-__global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
+__global__ void __launch_bounds__(Policy::threads, 1)
     count_parts(const Key* keys, const pass step, int copies, float bucket_share, const part_counts totals) {
   auto* counters = dynamic_shared<unsigned>();
   unsigned* my_copy = counters + (threadIdx.x & (copies - 1));

@@ -10,6 +10,9 @@
 
 namespace lanewise::patterns::partition::inline LANEWISE_BACKEND {
 
+inline int lab_lanes = 0, lab_force = 0, lab_only = 0;
+inline constexpr int sector_bytes = 32;
+
 struct pass {
   std::int64_t size;
   selector select;

@@ -10,19 +10,25 @@
 
 namespace lanewise::patterns::partition::inline LANEWISE_BACKEND {
 
+enum class run_role : std::uint8_t {
+  alone,  ///< One tile is the whole array, and nothing has been counted or placed before.
+  always,
+  if_crowded,  ///< scatter_by_buckets is launched too, and the counts decide which of the two does the work.
+};
+
 struct run_shape {
   int tile_items;   ///< A multiple of the block's threads, less than they could hold if shared memory is short.
   int value_bytes;  ///< Known only at run time, so that a key type needs one kernel and not five.
-  bool alone;       ///< One tile is the whole array, and nothing has been counted or placed before.
+  run_role role;
 
   static constexpr int digit_bytes = sizeof(std::int64_t) + sizeof(unsigned);
 };
 
-template <class Key, class Policy>
+template <class Key, class Policy, int BytesPerThread>
 class run_block {
  public:
   static constexpr int threads = Policy::threads;
-  static constexpr int items = Policy::registers_per_tile / divide_up(sizeof(Key), 4);
+  static constexpr int items = BytesPerThread / larger<int>(sizeof(Key), 4);
   static constexpr int digits_per_thread = Policy::most_digits / threads;
   static_assert(threads * items <= 0x10000, "a place has 16 bits for a slot");
 
@@ -41,22 +47,21 @@ class run_block {
       Key keys[items];
       load_striped<threads>(keys, static_cast<const Key*>(from_.keys) + begin, count);
       const std::int64_t next = begin + shape_.tile_items;
-      if (Policy::prefetch)
-        prefetch_tile<threads>(from_.keys, sizeof(Key), next, smaller(next + shape_.tile_items, end));
+      prefetch_tile<threads>(from_.keys, sizeof(Key), next, smaller(next + shape_.tile_items, end));
       prefetch_tile<threads>(from_.values, shape_.value_bytes, begin, smaller(next, end));
       for (int digit = threadIdx.x; digit < digits; digit += threads) counters_[digit] = 0;
       __syncthreads();  // The counters are clear, and the last tile has been read.
 
-      unsigned places[items];
-      rank_keys(step_, keys, count, counters_, places);
+      place places[items];
+      rank(keys, count, places);
       __syncthreads();  // Every count is final.
       claim_runs(segment * step_.digits, digits);
       __syncthreads();  // The counters hold where each run starts in the sorted tile.
 
       Key* sorted = dynamic_shared<Key>();
       for_each_held<items>(count, [&](int item) {
-        places[item] = counters_[places[item] >> 16] + (places[item] & 0xffff);
-        sorted[places[item]] = keys[item];
+        places[item] = place::of(0, counters_[places[item].digit()] + places[item].rank());
+        sorted[places[item].rank()] = keys[item];
       });
       __syncthreads();  // The tile is sorted.
 
@@ -68,7 +73,7 @@ class run_block {
       if (shape_.value_bytes == 0) continue;
 
 #pragma unroll
-      for (int item = 0; item < items; ++item) places[item] = sorted_digits[item] << 16 | (places[item] & 0xffff);
+      for (int item = 0; item < items; ++item) places[item] = place::of(sorted_digits[item], places[item].rank());
       __syncthreads();  // The keys have been read.
       if (shape_.value_bytes == 1) move_values<std::uint8_t>(begin, count, places);
       if (shape_.value_bytes == 2) move_values<std::uint16_t>(begin, count, places);
@@ -78,8 +83,26 @@ class run_block {
   }
 
  private:
+  __device__ void rank(const Key (&keys)[items], int count, place (&places)[items]) const {
+    unsigned digits[items];
+    step_.digits_of(keys, digits);
+    // Atomics on one address take turns. In constant or sorted keys a whole warp has one digit, and needs just one.
+    const unsigned first_digit = shuffle_from(digits[0], 0);
+    unsigned differences = 0;
+#pragma unroll
+    for (const unsigned digit : digits) differences |= digit ^ first_digit;
+    if (__any_sync(all_lanes, differences != 0 || count != items)) return rank_digits(digits, count, counters_, places);
+
+    const unsigned before =
+        shuffle_from(lane_index() == 0 ? atomicAdd(counters_ + first_digit, items * warp_size) : 0, 0);
+#pragma unroll
+    for (int item = 0; item < items; ++item)
+      places[item] = place::of(first_digit, before + item * warp_size + lane_index());
+  }
+
   /// Turns the counters into the starts of the runs, and finds each run its room in the output.
   __device__ void claim_runs(int first_part, int digits) const {
+    const bool alone = shape_.role == run_role::alone;
     const int each = divide_up(digits, threads);
     const int first = threadIdx.x * each;
     const int mine = smaller(each, digits - first);
@@ -90,7 +113,7 @@ class run_block {
     for (int index = 0; index < digits_per_thread; ++index) {
       if (index < mine) lengths[index] = counters_[first + index];
       total += lengths[index];
-      if (lengths[index] == 0 || shape_.alone) continue;
+      if (lengths[index] == 0 || alone) continue;
       claimed[index] = atomicAdd(output_.run_cursors + first_part + first + index, lengths[index]);
     }
     unsigned start = block_sum<threads>(total).before;
@@ -98,11 +121,11 @@ class run_block {
     for (int index = 0; index < digits_per_thread; ++index) {
       if (index >= mine) break;
       counters_[first + index] = start;
-      shifts_[first + index] = shape_.alone ? 0 : claimed[index] - start;
-      if (shape_.alone) step_.part_starts[first + index] = start;
+      shifts_[first + index] = alone ? 0 : claimed[index] - start;
+      if (alone) step_.part_starts[first + index] = start;
       start += lengths[index];
     }
-    if (shape_.alone && threadIdx.x == 0) step_.part_starts[digits] = step_.size;
+    if (alone && threadIdx.x == 0) step_.part_starts[digits] = step_.size;
   }
 
   template <class T>
@@ -110,20 +133,20 @@ class run_block {
     return static_cast<T*>(out) + threadIdx.x + shifts_[digit] + item * threads;
   }
 
-  /// A place is now the slot that an item sorts to, and in its high half the digit of the item that sorts to here.
+  /// A place's rank is now the slot that the item sorts to, and its digit that of the item which sorts to here.
   template <class Value>
-  __device__ void move_values(std::int64_t begin, int count, const unsigned (&places)[items]) const {
+  __device__ void move_values(std::int64_t begin, int count, const place (&places)[items]) const {
     const Value* values = static_cast<const Value*>(from_.values) + begin + threadIdx.x;
     Value* sorted = dynamic_shared<Value>();
 #pragma unroll
     for (int item = 0; item < items; ++item) {
-      if (item < count) sorted[places[item] & 0xffff] = values[item * threads];
+      if (item < count) sorted[places[item].rank()] = values[item * threads];
     }
     __syncthreads();  // The values are sorted.
 #pragma unroll
     for (int item = 0; item < items; ++item) {
       if (item < count)
-        *destination<Value>(to_.values, places[item] >> 16, item) = sorted[threadIdx.x + item * threads];
+        *destination<Value>(to_.values, places[item].digit(), item) = sorted[threadIdx.x + item * threads];
     }
   }
 
@@ -136,13 +159,12 @@ class run_block {
   unsigned* counters_;
 };
 
-/// With `only_if_crowded`, scatter_by_buckets is launched too, and the counts decide which of the two does the work.
-template <class Key, class Policy>
-__global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
+template <class Key, class Policy, int BytesPerThread>
+__global__ void __launch_bounds__(Policy::threads, 1)
     scatter_by_runs(const columns<const void> from, const columns<void> to, const pass step, const claims output,
-                    const run_shape shape, bool only_if_crowded) {
-  if (only_if_crowded && !*output.crowded) return;
-  const run_block<Key, Policy> block(from, to, step, output, shape);
+                    const run_shape shape) {
+  if (shape.role == run_role::if_crowded && !*output.crowded) return;
+  const run_block<Key, Policy, BytesPerThread> block(from, to, step, output, shape);
   step.for_each_piece([&](int segment, std::int64_t begin, std::int64_t end) { block.scatter(segment, begin, end); });
 }
 

@@ -14,17 +14,12 @@ __device__ int my_share(std::int64_t remaining, int tile_items) {
   return (static_cast<unsigned>(clamped<std::int64_t>(remaining, 0, tile_items)) + Threads - 1 - threadIdx.x) / Threads;
 }
 
-/// Calls `visit(item)` for each item that a thread holds. A full share, the common case, tests nothing.
+/// Calls `visit(item)` for each item that a thread holds.
 template <int Items, class Visit>
 __device__ void for_each_held(int count, Visit visit) {
-  if (count == Items) {
 #pragma unroll
-    for (int item = 0; item < Items; ++item) visit(item);
-  } else {
-#pragma unroll
-    for (int item = 0; item < Items; ++item) {
-      if (item < count) visit(item);
-    }
+  for (int item = 0; item < Items; ++item) {
+    if (item < count) visit(item);
   }
 }
 
@@ -45,16 +40,24 @@ __device__ void prefetch_tile(const void* column, int item_bytes, std::int64_t b
   for (int byte = threadIdx.x * line_bytes; byte < bytes; byte += Threads * line_bytes) prefetch_to_l2(first + byte);
 }
 
-/// A key's *place* is its digit in the high half, and in the low half what the low half of `counters[digit]` held
-/// before the key was added to it. Items that the thread does not hold get rank zero.
-template <class Key, int Items>
-__device__ void rank_keys(const pass& step, const Key (&keys)[Items], int count, unsigned* counters,
-                          unsigned (&places)[Items]) {
-  step.digits_of(keys, places);
+/// A key's digit, and how many keys with that digit came before it, in one register.
+struct place {
+  unsigned word;
+
+  /// Takes the low half of `rank`.
+  __device__ static place of(unsigned digit, unsigned rank) { return {opaque(__byte_perm(digit, rank, 0x5410))}; }
+  __device__ unsigned digit() const { return word & 0xffff; }
+  __device__ unsigned rank() const { return word >> 16; }
+  __device__ bool ranks_below(unsigned limit) const { return word < limit << 16; }
+};
+
+/// Counts the keys in `counters`. Items that the thread does not hold get rank zero.
+template <int Items>
+__device__ void rank_digits(const unsigned (&digits)[Items], int count, unsigned* counters, place (&places)[Items]) {
 #pragma unroll
-  for (unsigned& place : places) place <<= 16;
-  for_each_held<Items>(count,
-                       [&](int item) { places[item] |= atomicAdd(counters + (places[item] >> 16), 1U) & 0xffff; });
+  for (int item = 0; item < Items; ++item) {
+    places[item] = place::of(digits[item], item < count ? atomicAdd(counters + digits[item], 1U) : 0);
+  }
 }
 
 }  // namespace lanewise::patterns::partition::inline LANEWISE_BACKEND
