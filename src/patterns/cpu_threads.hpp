@@ -15,7 +15,7 @@ inline int threads_for(const detail::call& run, std::int64_t items) {
   return static_cast<int>(detail::clamped<std::int64_t>(items / items_per_thread, 1, run.limits().processors));
 }
 
-/// Calls `function(task, worker)` for each task. Tasks start in rising order, so one may wait for an earlier one.
+/// Calls `function(task, worker)` for each task. Tasks start in rising order.
 /// `worker` is below `threads` and picks a thread's own scratch; OpenMP may give fewer, so some may never appear.
 template <class Function>
 void for_each_task(int threads, std::int64_t tasks, const Function& function) {

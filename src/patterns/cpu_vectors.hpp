@@ -70,6 +70,32 @@ inline void finish_streaming() {
 #endif
 }
 
+inline constexpr int batch_items = 8;
+
+/// Calls `second(index, first(keys[index]))` for each index, in order, but a batch at a time: all its keys are loaded,
+/// then all its `first` calls made. A CPU that may not guess past a store whose address is unknown, as in many virtual
+/// machines, would otherwise take one item at a time. It makes loops that count or scatter twice as fast there.
+template <class Key, class First, class Second>
+[[gnu::always_inline]] inline void for_each_batched(const Key* keys, int count, First first, Second second) {
+  std::ptrdiff_t index = 0;
+  for (; index + batch_items <= count; index += batch_items) {
+    std::ptrdiff_t held[batch_items];
+#pragma GCC unroll batch_items
+    for (int item = 0; item < batch_items; ++item) held[item] = keys[index + item];
+#pragma GCC unroll batch_items
+    for (int item = 0; item < batch_items; ++item) held[item] = first(held[item]);
+#pragma GCC unroll batch_items
+    for (int item = 0; item < batch_items; ++item) second(index + item, held[item]);
+  }
+  for (; index < count; ++index) second(index, first(keys[index]));
+}
+
+/// The same with one step.
+template <class Key, class Function>
+[[gnu::always_inline]] inline void for_each_batched(const Key* keys, int count, Function function) {
+  for_each_batched(keys, count, [](std::ptrdiff_t key) { return key; }, function);
+}
+
 /// How many items lie between the last multiple of `bytes` and this address.
 template <class T>
 int items_past_boundary(const T* address, int bytes) {

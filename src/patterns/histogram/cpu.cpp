@@ -12,35 +12,50 @@
 namespace lanewise::patterns::histogram {
 namespace {
 
-constexpr int block_items = 512;
+constexpr int block_items = 256;
 constexpr std::int64_t task_items = 1 << 15;
 constexpr std::int64_t all_tables_bytes = 64 << 20;
 
+/// Moves each of `bins` up to the last of the `width` from there whose edge its value reaches, or makes it -1 for a
+/// value outside. All the block's binary searches advance together, so they run in vectors and their loads overlap.
+template <class Real, class EdgeAt>
+void search_edges(EdgeAt edge_at, int last_bin, Real low, Real high, int width, const Real* values, int count,
+                  int* bins) {
+  for (; width > 1; width -= width / 2) {
+#pragma omp simd
+    for (int index = 0; index < count; ++index) {
+      const int further = smaller(bins[index] + width / 2, last_bin);
+      bins[index] += (further - bins[index]) & -static_cast<int>(edge_at(further) <= values[index]);
+    }
+  }
+  for (int index = 0; index < count; ++index) bins[index] |= -!((values[index] >= low) & (values[index] <= high));
+}
+
 template <class Real>
 [[gnu::noinline]] void find_bins(const even_bins<Real>& edges, const Real* values, int count, int* bins) {
-  if (edges.slack > 0) {
-    for (int index = 0; index < count; ++index) bins[index] = edges.bin_of(values[index]);
-    return;
-  }
   vectorized([=] {
     const even_bins<Real> even = edges;
-    for (int index = 0; index < count; ++index) bins[index] = even.bin_of_coarse(values[index]);
+    if (even.slack == 0) {
+      for (int index = 0; index < count; ++index) bins[index] = even.bin_of_coarse(values[index]);
+      return;
+    }
+    const bool estimates = even.slack < even.bins;
+    for (int index = 0; index < count; ++index) {
+      const Real estimate = estimates & even.covers(values[index]) ? (values[index] - even.low) * even.scale : 0;
+      bins[index] = larger(smaller(static_cast<int>(estimate), even.bins - 1) - even.slack, 0);
+    }
+    const int width = smaller(2 * even.slack + 1, even.bins);
+    search_edges([even](int index) { return even.edge(index); }, even.bins - 1, even.low, even.high, width, values,
+                 count, bins);
   });
 }
 
-/// All the block's binary searches advance together, so that their loads overlap.
 template <class Edge>
 [[gnu::noinline]] void find_bins(const given_bins<Edge>& given, const Edge* values, int count, int* bins) {
-  vectorized([=, edges = given.edges, last = given.bins] {
+  vectorized([=, edges = given.edges, width = given.bins] {
     std::fill_n(bins, count, 0);
-    for (int width = last; width > 1; width -= width / 2) {
-      const int half = width / 2;
-#pragma omp simd
-      for (int index = 0; index < count; ++index) bins[index] += half * (edges[bins[index] + half] <= values[index]);
-    }
-    const Edge low = edges[0];
-    const Edge high = edges[last];
-    for (int index = 0; index < count; ++index) bins[index] |= -!((values[index] >= low) & (values[index] <= high));
+    search_edges([edges](int index) { return edges[index]; }, width - 1, edges[0], edges[width], width, values, count,
+                 bins);
   });
 }
 
@@ -131,11 +146,8 @@ void count_in_tables(call& run, const problem& job, int threads, int slots, cons
   for_each_block<Count>(job, threads, find, [&](int worker, const int* found, int count, auto weight_at) {
     Count* copy[turns];
     for (int turn = 0; turn < turns; ++turn) copy[turn] = tables[worker] + turn % copies * pitch + 1;
-    int index = 0;
-    for (; index + turns <= count; index += turns) {
-      for (int turn = 0; turn < turns; ++turn) copy[turn][found[index + turn]] += weight_at(index + turn);
-    }
-    for (; index < count; ++index) copy[0][found[index]] += weight_at(index);
+    for_each_batched(found, count,
+                     [&](std::size_t index, std::ptrdiff_t slot) { copy[index % turns][slot] += weight_at(index); });
   });
   for_each_piece(helpers, slots, 2048, [&](std::int64_t first, std::int64_t count, int) {
     std::fill_n(totals + first, count, 0);
@@ -165,7 +177,7 @@ void count_bit_patterns(call& run, const problem& job, int threads, const locato
   if (run.sizing()) return;
 
   clear_counts<Count>(run, job);
-  constexpr int step = 256;
+  constexpr int step = block_items;
   for (int first = 0; first < patterns; first += step) {
     Bits values[step];
     int bins[step];

@@ -14,7 +14,7 @@
 namespace lanewise::patterns::partition {
 namespace {
 
-constexpr int block_items = 256;
+constexpr int block_items = 512;
 constexpr int widest_pass = 4096;
 
 /// One pass over some of the items. The digit of partition p is `(p >> shift) - base`.
@@ -31,7 +31,6 @@ struct pass {
 
 template <class Key>
 void find_digits(const selector& select, const pass& step, const Key* keys, int count, digit* digits) {
-  prefetch_past(keys, count);
   vectorized([=, shift = step.shift, base = step.base] {
     const selector rule = select;
     const auto fill = [&](auto partition_of) {
@@ -52,7 +51,9 @@ class splitter {
         streaming_(worth_streaming(run, job.size * (key_bytes_ + job.value_bytes))),
         starts_(run, threads, fanout),
         cursors_(run, threads, 2 * fanout),
-        buffers_(run, threads, streaming_ ? column_count_ * fanout * buffer_bytes : 0) {}
+        tickets_(run, threads, 2 * fanout),
+        buffer_bytes_(larger(fanout * short_buffer_bytes, all_long_buffers_bytes)),
+        buffers_(run, threads, streaming_ ? column_count_ * buffer_bytes_ : 0) {}
 
   /// Cuts the items into `shares`, one for each thread, which use the scratch of workers from `first_worker` on.
   void split(const pass& step, int shares, int first_worker) const {
@@ -91,27 +92,36 @@ class splitter {
     std::int64_t* even = cursors_[worker];
     std::int64_t* odd = even + step.fanout;
     std::fill_n(even, 2 * step.fanout, 0);
-    for_each_block(step, [even, odd](std::int64_t, int size, const digit* digits) {
-#pragma GCC unroll 4
-      for (int index = 0; index + 1 < size; index += 2) {
-        ++even[digits[index]];
-        ++odd[digits[index + 1]];
-      }
-      if (size % 2 == 1) ++even[digits[size - 1]];
+    for_each_block(step, [&](std::int64_t first, int size, const digit* digits) {
+      const std::byte* keys = static_cast<const std::byte*>(step.from.keys) + first * key_bytes_;
+      for_each_batched(digits, size, [=, width = key_bytes_](std::size_t index, std::size_t part) {
+        if (index % batch_items == 0) prefetch_past(keys + index * width, 1);
+        ++(index % 2 == 0 ? even : odd)[part];
+      });
     });
     std::transform(even, odd, odd, starts_[worker], std::plus{});
   }
 
+  /// Buffers pay only if they fill several times over.
+  buffering buffering_for(const pass& step) const {
+    const std::int64_t per_partition = (step.end - step.first) / step.fanout;
+    if (!streaming_ || per_partition * key_bytes_ < 4 * short_buffer_bytes) return buffering::none;
+    const bool fit = step.fanout * long_buffer_items * (key_bytes_ + job_.value_bytes) <= all_long_buffers_bytes;
+    return fit && per_partition >= 16 * long_buffer_items ? buffering::long_buffers : buffering::short_buffers;
+  }
+
   /// Keys and values move apart, each in input order, so they end in the same places.
   void move(const pass& step, std::int64_t worker) const {
-    const bool buffered = streaming_ && (step.end - step.first) / step.fanout >= buffer_bytes;
+    const buffering kind = buffering_for(step);
     const auto each_column = [&](auto function) {
       for (int column = 0; column < column_count_; ++column) {
         const scatter mover{.out = column == 0 ? step.to.keys : step.to.values,
                             .starts = starts_[worker],
-                            .cursors = cursors_[worker] + column * step.fanout,
-                            .buffers = buffered ? buffers_[worker] + column * step.fanout * buffer_bytes : nullptr,
-                            .fanout = step.fanout};
+                            .places = cursors_[worker] + column * step.fanout,
+                            .tickets = tickets_[worker] + column * step.fanout,
+                            .buffers = buffers_[worker] + (streaming_ ? column * buffer_bytes_ : 0),
+                            .fanout = step.fanout,
+                            .kind = kind};
         with_width(column == 0 ? key_bytes_ : job_.value_bytes, [&]<class T>(T) {
           function(mover, static_cast<const T*>(column == 0 ? step.from.keys : step.from.values));
         });
@@ -130,6 +140,8 @@ class splitter {
   bool streaming_;
   per_worker<std::int64_t> starts_;
   per_worker<std::int64_t> cursors_;
+  per_worker<std::uint32_t> tickets_;
+  int buffer_bytes_;  ///< For each column.
   per_worker<std::byte> buffers_;
 };
 

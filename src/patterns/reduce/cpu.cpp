@@ -1,5 +1,6 @@
 // Reduce on the CPU. Any 2^k items that start at a multiple of 2^k are a subtree of the pairwise sum, so vectors and
 // threads can each take such a piece and the bits stay the same. Columns are reduced many abreast, a row at a time.
+#include <algorithm>
 #include <bit>
 
 #include "patterns/cpu_lines.hpp"
@@ -118,6 +119,34 @@ void push_rows(const Fold& fold, const In* panel, const lines& in, int width, st
     }
   }
   tree.push();
+}
+
+/// Positions need no tree, and vectorise only with values and rows in arrays of their own.
+template <class T>
+void push_rows(const position_fold<T>& fold, const T* panel, const lines& in, int width, std::int64_t first,
+               std::int64_t end, pairwise_tree<position_fold<T>>& tree) {
+  T spare[panel_width];
+  T least[panel_width];
+  int least_row[panel_width];
+  for (constexpr int rows = 1 << 12; first < end; first += rows) {
+    std::fill_n(least, width, fold.order.identity);
+    std::fill_n(least_row, width, 0);
+    for (int row = 0; row < rows && first + row < end; ++row) {
+      const T* items = dense_run(panel + in.item(first + row), in.start.inner_stride(), width, spare);
+      vectorized([=, order = fold.order, values = +least, places = +least_row] {
+#pragma omp simd
+        for (int line = 0; line < width; ++line) {
+          const T item = order.finish(items[line]);
+          const T best = values[line];
+          const int place = places[line];
+          places[line] = place + ((row - place) & -static_cast<int>(order.beats(item, best)));
+          values[line] = order(best, item);
+        }
+      });
+    }
+    for (int line = 0; line < width; ++line) tree.leaf()[line] = {least[line], first + least_row[line]};
+    tree.push();
+  }
 }
 
 template <class Fold>

@@ -9,14 +9,35 @@ namespace lanewise::patterns::reduce {
 inline constexpr int block_items = 1024;
 
 /// One level of the pairwise tree. An odd item at the end moves up unchanged. Returns the new count.
-template <class In, class Sum>
-int add_pairs(const In* __restrict items, int count, Sum* __restrict sums) {
+template <class Sum>
+int add_pairs(const Sum* __restrict items, int count, Sum* __restrict sums) {
   const int pairs = count / 2;
-  for (std::int64_t pair = 0; pair < pairs; ++pair) {
-    sums[pair] = static_cast<Sum>(items[2 * pair]) + static_cast<Sum>(items[2 * pair + 1]);
-  }
+  for (std::int64_t pair = 0; pair < pairs; ++pair) sums[pair] = items[2 * pair] + items[2 * pair + 1];
   if (count % 2 == 1) sums[pairs] = items[count - 1];
   return count - pairs;
+}
+
+/// The lowest two levels at once. Returns the new count.
+template <class In, class Sum>
+int add_fours(const In* __restrict items, int count, Sum* __restrict sums) {
+  const auto add = [&](std::int64_t first, std::int64_t end) {
+    for (std::int64_t four = first; four < end; ++four) {
+      const In* at = items + 4 * four;
+      sums[four] = (Sum{at[0]} + Sum{at[1]}) + (Sum{at[2]} + Sum{at[3]});
+    }
+  };
+  constexpr int strip = 16;  // A few prefetches at a time: a burst would stall the additions.
+  const int fours = count / 4;
+  int done = 0;
+  for (; done + strip <= fours; done += strip) {
+    prefetch_past(items + 4 * done, 4 * strip);
+    add(done, done + strip);
+  }
+  add(done, fours);
+  if (count % 4 == 0) return fours;
+  sums[fours] = items[4 * fours];
+  for (int index = 4 * fours + 1; index < count; ++index) sums[fours] += items[index];
+  return fours + 1;
 }
 
 template <class In, class Sum>
@@ -28,10 +49,9 @@ Sum fold_block(sum_fold<In, Sum> /*fold*/, const In* items, int count, std::int6
       for (int index = 0; index < count; ++index) sum += items[index];
       return static_cast<Sum>(sum);
     } else {
-      prefetch_past(items, count);
-      alignas(cache_line_bytes) Sum levels[2][block_items / 2];
+      alignas(cache_line_bytes) Sum levels[2][block_items / 4];
       int level = 0;
-      for (int left = add_pairs(items, count, levels[0]); left > 1; level ^= 1) {
+      for (int left = add_fours(items, count, levels[0]); left > 1; level ^= 1) {
         left = add_pairs(levels[level], left, levels[level ^ 1]);
       }
       return levels[level][0];
@@ -51,6 +71,7 @@ T any_least(extreme_fold<T> fold, const T* items, int count) {
       T lane_least[lanes];
       for (T& lane : lane_least) lane = fold.identity;
       for (; index + lanes <= count; index += lanes) {
+        prefetch_past(items + index, lanes);
 #pragma omp simd
         for (int lane = 0; lane < lanes; ++lane) {
           lane_least[lane] = fold(lane_least[lane], fold.lift(items[index + lane], 0));

@@ -1,11 +1,10 @@
-// Scan on the CPU, in one pass over memory. A thread scans a tile into a buffer that stays in its cache, takes the
-// carry from the tile before, hands the next carry on, and only then writes its tile out. Tiles are fixed by index,
-// so floats round the same with any number of threads. Columns are scanned many abreast, a row at a time.
-#include <atomic>
-
+// Scan on the CPU, in one pass over memory. A thread scans a tile into a buffer that stays in its cache, posts the
+// tile's total, learns that of the tiles before, and adds it as it writes the tile out. Tiles are fixed by index, so
+// floats round the same with any number of threads. Columns are scanned many abreast, a row at a time.
 #include "patterns/cpu_lines.hpp"
 #include "patterns/cpu_threads.hpp"
 #include "patterns/scan/cpu_blocks.hpp"
+#include "patterns/scan/cpu_ledger.hpp"
 #include "patterns/scan/problem.hpp"
 
 namespace lanewise::patterns::scan {
@@ -14,31 +13,6 @@ namespace {
 constexpr int tile_bytes = 128 << 10;
 constexpr int block_items = 1024;
 constexpr int panel_width = 2048;
-
-/// Lets tiles take turns, in order, with one shared carry.
-class relay {
- public:
-  relay(call& run, std::int64_t tiles) : passed_(run.scratch<int>(tiles)) { run.zero(passed_, tiles * sizeof(int)); }
-
-  /// The tile before is nearly always about to finish. If its thread has lost its core, sleeping frees one.
-  void wait_for_turn(std::int64_t tile) const {
-    if (tile == 0) return;
-    const std::atomic_ref<int> passed(passed_[tile - 1]);
-    for (int spin = 0; spin < 1 << 16; ++spin) {
-      if (passed.load(std::memory_order_acquire) != 0) return;
-    }
-    passed.wait(0);
-  }
-
-  void pass_on(std::int64_t tile) const {
-    const std::atomic_ref<int> passed(passed_[tile]);
-    passed.store(1);
-    passed.notify_one();
-  }
-
- private:
-  int* passed_;
-};
 
 template <class Fold>
 struct scanner {
@@ -61,50 +35,61 @@ struct scanner {
                                                : finish_block(fold, carry, states, count, out);
   }
 
-  /// `states` gets the identity and then the tile's own running states, which serves both kinds of scan.
-  /// `exchange` takes the tile's total and returns the state of all before it.
-  template <class Exchange>
-  void scan_tile(std::int64_t line, std::int64_t first, state* states, Exchange exchange) const {
-    const auto& [in, out] = job.layout;
-    const int count = static_cast<int>(smaller(tile_items, in.length - first));
+  int tile_size(std::int64_t first) const {
+    return static_cast<int>(smaller(tile_items, job.layout.in.length - first));
+  }
+
+  /// Returns the tile's total. `states` gets the identity and then the tile's own running states, which serves both
+  /// kinds of scan.
+  [[gnu::noinline]] state scan_tile(std::int64_t line, std::int64_t first, state* states) const {
+    const int count = tile_size(first);
     input spare[block_items];
     states[0] = fold.identity;
     for (int done = 0; done < count; done += block_items) {
       const int size = smaller(block_items, count - done);
-      scan_block(fold, dense_block(line_in(line), in.item, first + done, size, spare), size, states[done],
+      scan_block(fold, dense_block(line_in(line), job.layout.in.item, first + done, size, spare), size, states[done],
                  states + done + 1);
     }
-    const state carry = exchange(states[count]);
+    return states[count];
+  }
+
+  void write_tile(std::int64_t line, std::int64_t first, state carry, state* states) const {
+    const index_map& item = job.layout.out.item;
+    const int count = tile_size(first);
     if (!job.exclusive) ++states;
-    if (out.item.dense()) return write_dense(carry, states, count, line_out(line) + first);
+    if (item.dense()) return write_dense(carry, states, count, line_out(line) + first);
     finish_block(fold, carry, states, count, states);
-    scatter_block(states, line_out(line), out.item, first, count);
+    scatter_block(states, line_out(line), item, first, count);
   }
 
   void scan_lines(call& run, int threads) const {
     const lines& in = job.layout.in;
     const std::int64_t tiles = divide_up(in.length, tile_items);
-    // With lines enough for all, each thread takes whole ones and never waits.
+    // With lines enough for all, each thread takes whole ones and keeps its carry to itself.
     const bool shared = threads > 1 && tiles > 1 && in.count < 8 * threads;
-    const relay turns(run, shared ? in.count * tiles : 0);
+    const ledger totals(run, fold, shared ? in.count * tiles : 0);
     // The running states start on a cache line, with the identity just before it.
     constexpr int lead = cache_line_bytes / sizeof(state);
-    const per_worker<state> buffers(run, threads, lead + smaller(tile_items, in.length));
+    const per_worker<state> buffers(run, threads, lead + tile_size(0));
+    const per_worker<state> second_buffers(run, threads, shared ? 1 + tile_items : 0);
     if (run.sizing()) return;
 
-    state shared_carry = fold.identity;
     const std::int64_t piece = shared ? 1 : tiles * larger<std::int64_t>(1, (1 << 14) / in.length);
-    for_each_piece(threads, in.count * tiles, piece, [&](std::int64_t first, std::int64_t count, int worker) {
-      state own_carry = fold.identity;
-      state& carry = shared ? shared_carry : own_carry;
-      for (std::int64_t tile = first; tile < first + count; ++tile) {
-        scan_tile(tile / tiles, tile % tiles * tile_items, buffers[worker] + lead - 1, [&](state total) {
-          if (shared) turns.wait_for_turn(tile);
-          const state before = tile % tiles == 0 ? fold.identity : carry;
-          carry = fold(before, total);
-          if (shared) turns.pass_on(tile);
-          return before;
-        });
+    for_each_piece(threads, in.count * tiles, piece, [&](std::int64_t start, std::int64_t count, int worker) {
+      state* states = buffers[worker] + lead - 1;
+      state running = fold.identity;
+      for (std::int64_t tile = start; tile < start + count; ++tile) {
+        const std::int64_t line = tile / tiles;
+        const std::int64_t first = tile % tiles * tile_items;
+        const auto recompute = [&](std::int64_t other) {
+          return scan_tile(line, other % tiles * tile_items, second_buffers[worker]);
+        };
+        const state total = scan_tile(line, first, states);
+        const state before = shared       ? totals.exchange(line * tiles, tile, total, recompute)
+                             : first == 0 ? fold.identity
+                                          : running;
+        running = fold(before, total);
+        write_tile(line, first, before, states);
       }
       finish_streaming();
     });
@@ -172,7 +157,7 @@ void solve(call& run, const problem& job) {
 }  // namespace
 
 extern const variant<problem> cpu{.name = "tuned",
-                                  .idea = "Threads scan cache-sized tiles in vectors and pass one carry along.",
+                                  .idea = "Threads scan cache-sized tiles in vectors, in one pass over memory.",
                                   .improves_on = "reference",
                                   .run = solve};
 

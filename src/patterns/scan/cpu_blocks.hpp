@@ -63,6 +63,7 @@ void scan_block(Fold fold, const typename Fold::input* items, int count, State b
       const vector identity = pick_lanes<0, 0>(vector{fold.identity}, vector{}, each_lane);
       vector carry = pick_lanes<0, 0>(vector{before}, vector{}, each_lane);
       for (; index + lanes <= count; index += lanes) {
+        if (index % (cache_line_bytes / sizeof(State)) == 0) prefetch_past(items + index, 1);
         vector local;
         std::memcpy(&local, items + index, sizeof(local));
         if constexpr (requires { fold.flip; }) {
