@@ -24,14 +24,21 @@ std::string system_fact(const char* path, std::string_view key) {
   return {};
 }
 
+/// The one that a core can use. On AMD's larger CPUs, sysconf gives the total of all of them.
+std::size_t last_cache_bytes() {
+  const std::string kibibytes = system_fact("/sys/devices/system/cpu/cpu0/cache/index3/size", "");
+  if (!kibibytes.empty()) return std::stoull(kibibytes) * 1024;
+  return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 20});
+}
+
 device_info describe_cpu(int threads) {
   static const std::string model = system_fact("/proc/cpuinfo", "model name");
+  static const std::size_t cache_bytes = last_cache_bytes();
   return {.kind = device_kind::cpu,
           .name = model.empty() ? "CPU" : model,
           .processors = threads > 0 ? threads : omp_get_max_threads(),
           .memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
-          .cache_bytes = static_cast<std::size_t>(
-              std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 20}))};
+          .cache_bytes = cache_bytes};
 }
 
 class cpu_backend final : public backend {
