@@ -23,6 +23,7 @@ void add_entry(CLI::App& parser, const options::entry& entry) {
     };
     option = parser.add_option(entry.name, take, entry.help)->expected(entry.count);
     option->allow_extra_args(entry.count == options::any_count)->option_text(entry.placeholder);
+    if (entry.count == options::any_count) option->take_all();
   }
   option->group(entry.group);
 }
