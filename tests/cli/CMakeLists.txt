@@ -3,7 +3,7 @@ if(NOT LANEWISE_CLI)
 endif()
 find_package(nlohmann_json REQUIRED)
 
-add_executable(cli_tests commands_test.cpp failures_test.cpp json_test.cpp memory_test.cpp shell.cpp)
+add_executable(cli_tests bench_test.cpp commands_test.cpp failures_test.cpp json_test.cpp memory_test.cpp shell.cpp)
 target_link_libraries(cli_tests PRIVATE lanewise_cli_support nlohmann_json::nlohmann_json GTest::gtest_main)
 target_compile_options(cli_tests PRIVATE -O0)
 add_dependencies(cli_tests lanewise_cli)
