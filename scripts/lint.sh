@@ -32,14 +32,18 @@ toolkit=$(dirname "$(dirname "$(readlink -f "$nvcc")")")
 on_files() {
   local pattern=$1
   shift
-  printf '%s\0' "${files[@]}" | { grep -zE "$pattern" || true; } | xargs -0 -r "$@" || status=1
+  printf '%s\0' "${files[@]}" | { grep -zE "$pattern" || true; } | xargs -0 -r "$@"
 }
 
+# clang-tidy reports a fault in a header again for each file that includes it.
+once_each() { awk '/: (error|warning): / { repeated = seen[$1]++ } !repeated'; }
+
 status=0
-on_files '\.([ch]pp|cuh?)$' clang-format-22 --dry-run --Werror
-on_files '(\.sh|/\.ci/run)$' shellcheck --external-sources --source-path="$root"
-on_files '\.cpp$' -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p "$build" --extra-arg=-w
+on_files '\.([ch]pp|cuh?)$' clang-format-22 --dry-run --Werror || status=1
+on_files '(\.sh|/\.ci/run)$' shellcheck --external-sources --source-path="$root" || status=1
+on_files '\.cpp$' -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p "$build" --extra-arg=-w | once_each || status=1
 # clang does not take nvcc's command lines.
 on_files '\.cu$' -P "$(nproc)" -I '{}' clang-tidy-22 --quiet '{}' -- -xcuda --cuda-host-only --cuda-gpu-arch=sm_90a \
-  --cuda-path="$toolkit" -std=c++20 -w -isystem "$toolkit/include/cccl" "-I$root"{,/include,/src,/tests}
+  --cuda-path="$toolkit" -std=c++20 -w -isystem "$toolkit/include/cccl" "-I$root"{,/include,/src,/tests} |
+  once_each || status=1
 exit "$status"

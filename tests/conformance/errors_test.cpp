@@ -15,7 +15,7 @@ class errors : public suite {
  protected:
   void SetUp() override {
     suite::SetUp();
-    if (!IsSkipped() && !HasFailure()) memory_.emplace(to_device(ctx(), contents_));
+    if (!IsSkipped() && !HasFailure()) memory_ = std::make_unique<buffer<std::byte>>(to_device(ctx(), contents_));
   }
 
   void TearDown() override {
@@ -26,7 +26,7 @@ class errors : public suite {
   /// An array of its own on the device.
   any_view fresh(dtype type, const shape& extents, const shape& strides = {}) {
     used_ += room;
-    return {memory_.value().data() + used_ - room, type, extents, strides};
+    return {memory_->data() + used_ - room, type, extents, strides};
   }
 
   static any_view moved(const any_view& array, int bytes) {
@@ -36,7 +36,7 @@ class errors : public suite {
  private:
   static constexpr int room = 256;
   const std::vector<std::byte> contents_ = std::vector(100 * room, std::byte{1});
-  std::optional<buffer<std::byte>> memory_;
+  std::unique_ptr<buffer<std::byte>> memory_;
   int used_ = 0;
 };
 

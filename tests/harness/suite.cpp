@@ -151,8 +151,9 @@ void suite::attempt(const std::string& description, const std::function<std::str
   if (declined) return;
   ++ran_;
   if (fault.empty()) return;
+  ++failed_;
   // The first few, then ever fewer: a sample of the whole test in a few lines.
-  if (++failed_ <= 4 || std::has_single_bit(static_cast<unsigned>(failed_)) || gpu_lost) {
+  if (failed_ <= 4 || std::has_single_bit(static_cast<unsigned>(failed_)) || gpu_lost) {
     std::printf("  WRONG %s\n    -> %s\n", description.c_str(), fault.c_str());
     std::fflush(stdout);
   }
