@@ -160,6 +160,8 @@ void suite::attempt(const std::string& description, const std::function<std::str
 }
 
 void suite::expect_scratch_within(std::size_t limit, const trial& job) {
+  ++offered_;
+  if (chosen_settings().exact_memory) return;  // A sanitizer is slow to allocate, and would see nothing run.
   attempt(job.describe(), [&] {
     const std::size_t needed = staged(job, ctx(), variant()).workspace_bytes();
     return needed <= limit ? "" : message("it needs ", needed, " bytes of scratch, and ", limit, " are allowed");
