@@ -30,7 +30,8 @@ std::string ratios_svg(std::string_view title, std::string_view subtitle, std::s
   }
   for (int power = static_cast<int>(y.low); power <= y.high; ++power) {
     picture.line({left, y(power)}, {right, y(power)}, power == 0 ? ink : grid_ink);
-    picture.text({left - 8, y(power)}, fmt::format("{:.4g}×", std::exp2(power)), anchor::end);
+    const std::string label = fmt::format("{}{:g}×", power < 0 ? "1/" : "", std::exp2(std::abs(power)));
+    picture.text({left - 8, y(power)}, label, anchor::end);
   }
   for (std::size_t index = 0; index < lines.size(); ++index) {
     std::vector<point> places;

@@ -80,6 +80,14 @@ void scan_block(Fold fold, const typename Fold::input* items, int count, State b
         carry = combine_lanes(fold, carry, pick_lanes<lanes - 1, 0>(local, local, each_lane));
       }
       running = carry[0];
+    } else {
+      for (constexpr int line_items = cache_line_bytes / sizeof(State); index + line_items <= count;
+           index += line_items) {
+        prefetch_past(items + index, 1);
+        for (int item = 0; item < line_items; ++item) {
+          states[index + item] = running = fold(running, fold.lift(items[index + item], 0));
+        }
+      }
     }
     for (; index < count; ++index) states[index] = running = fold(running, fold.lift(items[index], 0));
   });
