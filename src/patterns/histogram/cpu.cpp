@@ -41,7 +41,7 @@ template <class Real>
     }
     const bool estimates = even.slack < even.bins;
     for (int index = 0; index < count; ++index) {
-      const Real estimate = estimates & even.covers(values[index]) ? (values[index] - even.low) * even.scale : 0;
+      const Real estimate = (estimates & even.covers(values[index])) ? (values[index] - even.low) * even.scale : 0;
       bins[index] = larger(smaller(static_cast<int>(estimate), even.bins - 1) - even.slack, 0);
     }
     const int width = smaller(2 * even.slack + 1, even.bins);

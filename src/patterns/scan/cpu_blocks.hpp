@@ -35,7 +35,7 @@ Vector combine_lanes(const extreme_fold<T>& /*fold*/, Vector earlier, Vector lat
   if constexpr (std::is_integral_v<T>) {
     return later < earlier ? later : earlier;
   } else {
-    return (earlier <= later) | (earlier != earlier) ? earlier : later;  // NOLINT(misc-redundant-expression)
+    return ((earlier <= later) | (earlier != earlier)) ? earlier : later;  // NOLINT(misc-redundant-expression)
   }
 }
 
