@@ -54,9 +54,8 @@ struct extreme_fold {
     }
   }
 
-  LANEWISE_HOST_DEVICE static bool is_nan(T value) {
-    return is_float && !(value <= value);
-  }  // NOLINT(misc-redundant-expression)
+  // NOLINTNEXTLINE(misc-redundant-expression)
+  LANEWISE_HOST_DEVICE static bool is_nan(T value) { return is_float && !(value <= value); }
 
   /// Whether `later` replaces `earlier`: the first NaN wins, and so does the first of equals.
   LANEWISE_HOST_DEVICE static bool beats(T later, T earlier) { return !(earlier <= later) && !is_nan(earlier); }

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -56,6 +57,7 @@ class backend {
 
   const device_info info;
   CUstream_st* const stream;
+  std::unordered_set<const void*> kernels_used;
   pool scratch;
   pool zeroed;  ///< All zero bytes between calls.
 };

@@ -105,6 +105,8 @@ void call::gather(const void* from, const index_map& map, void* to, std::int64_t
   }
 }
 
+bool call::first_use(const void* kernel) const { return backend_->kernels_used.insert(kernel).second; }
+
 void throw_device_error(const char* action, const char* reason) {
   throw device_error(message("CUDA could not ", action, ": ", reason));
 }

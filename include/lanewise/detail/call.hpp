@@ -60,6 +60,9 @@ class call {
   /// Copies `count` items of 1, 2, 4 or 8 bytes from a strided array to a dense one.
   void gather(const void* from, const index_map& map, void* to, std::int64_t count, int item_bytes) const;
 
+  /// True the first time that this context is asked about `kernel`: for set-up that lasts.
+  bool first_use(const void* kernel) const;
+
   std::size_t scratch_bytes() const noexcept { return scratch_.used; }
   std::size_t zeroed_bytes() const noexcept { return zeroed_.used; }
 

@@ -30,16 +30,27 @@ __device__ inline unsigned char* dynamic_shared_bytes() {
   return bytes;
 }
 
+inline cudaError_t allow_all_shared_memory(const void* kernel) {
+  int device = 0;
+  int limit = 0;
+  cudaFuncAttributes attributes{};
+  cudaError_t status = cudaGetDevice(&device);
+  if (status == cudaSuccess) status = cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+  if (status == cudaSuccess) status = cudaFuncGetAttributes(&attributes, kernel);
+  if (status != cudaSuccess) return status;
+  return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                              limit - static_cast<int>(attributes.sharedSizeBytes));
+}
+
 template <class... Parameters>
 void start_kernel(const call& run, void (*kernel)(Parameters...), const launch_shape& shape, Parameters&... arguments) {
   const void* entry = reinterpret_cast<const void*>(kernel);
   cudaError_t status = cudaSuccess;
-  if (shape.shared_bytes > 47 * 1024) {
-    // Always the same limit, so that threads which launch one kernel with different sizes do not undo each other.
-    status = cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                  larger(shape.shared_bytes, dynamic_shared_limit(run)));
+  if (shape.shared_bytes > 47 * 1024 && run.first_use(entry)) {
+    // All that the GPU has, so that contexts which launch one kernel with different sizes do not undo each other.
+    status = allow_all_shared_memory(entry);
   }
-  void* addresses[] = {&arguments..., nullptr};
+  void* addresses[] = {static_cast<void*>(&arguments)..., nullptr};
   if (status == cudaSuccess) {
     status = cudaLaunchKernel(entry, dim3(static_cast<unsigned>(shape.blocks)), dim3(shape.threads), addresses,
                               shape.shared_bytes, run.stream());

@@ -48,7 +48,7 @@ void reduce_walk(call& run, const Fold& fold, const typename Fold::input* in, ty
   using state = typename Fold::state;
   const state* states = nullptr;
   do {
-    const walk plan = walk::plan<Policy, Fold>(run.limits(), layout.in);
+    const walk plan = walk::plan<Policy, Fold>(run.limits(), layout.in, false);
     state* chunk_results = plan.chunks > 1 ? run.scratch<state>(plan.walkers()) : nullptr;
     launch(run, reduce_walk_kernel<Fold, Policy>, plan.shape<Policy>(), fold, in, states, out, chunk_results, layout,
            plan);

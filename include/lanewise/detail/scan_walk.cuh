@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(Policy::threads)
 
 template <class Policy, class Fold>
 void scan_walk(call& run, const Fold& fold, scan_walk_arrays<Fold> arrays, const scan_layout& layout, bool exclusive) {
-  const walk plan = walk::plan<Policy, Fold>(run.limits(), layout.in);
+  const walk plan = walk::plan<Policy, Fold>(run.limits(), layout.in, true);
   const auto kernel = scan_walk_kernel<Fold, Policy>;
   if (plan.chunks > 1) {
     arrays.chunk_totals = run.scratch<typename Fold::state>(plan.walkers());

@@ -41,12 +41,16 @@ struct walk {
   std::int64_t chunks;
 
   template <class Policy, class Fold>
-  static walk plan(const device_limits& limits, const lines& in) {
+  static walk plan(const device_limits& limits, const lines& in, bool writes_items) {
     const auto magnitude = [](std::int64_t stride) { return larger(stride, -stride); };
     const bool across = in.count > 1 && magnitude(in.start.inner_stride()) < magnitude(in.item.inner_stride());
     const std::int64_t neighbours = across ? in.start.extents[in.start.rank - 1] : 1;
-    const std::int64_t width = smaller(power_of_two_below(warp_size / larger<std::int64_t>(neighbours, 1)),
-                                       power_of_two_above(divide_up(in.length, Policy::items_per_step)));
+    // Narrow walkers write parts of sectors, which costs more than leaving half of each step empty.
+    const std::int64_t full_width = power_of_two_above(divide_up(in.length, Policy::items_per_step));
+    const std::int64_t useful_width =
+        writes_items && full_width < 8 && 2 * in.length > Policy::items_per_step ? 2 * full_width : full_width;
+    const std::int64_t width =
+        smaller(power_of_two_below(warp_size / larger<std::int64_t>(neighbours, 1)), useful_width);
     const std::int64_t step_length = width * Policy::items_per_step;
     const std::int64_t line_steps = divide_up(in.length, step_length);
 

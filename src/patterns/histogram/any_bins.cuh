@@ -95,8 +95,13 @@ struct any_bins {
   __device__ void bins_of(const T (&values)[Count], int (&found)[Count], const void* nodes) const {
     if (f64_edges != nullptr) return tree.search(f64_edges, static_cast<const double*>(nodes), values, found);
     if (own_edges != nullptr) return tree.search(own_edges, static_cast<const T*>(nodes), values, found);
+    if (even.slack == 0) {
 #pragma unroll
-    for (int item = 0; item < Count; ++item) found[item] = even.bin_of(static_cast<real_for<T>>(values[item]));
+      for (int item = 0; item < Count; ++item) found[item] = even.bin_of_coarse(static_cast<real_for<T>>(values[item]));
+    } else {
+#pragma unroll
+      for (int item = 0; item < Count; ++item) found[item] = even.bin_of(static_cast<real_for<T>>(values[item]));
+    }
   }
 };
 

@@ -15,10 +15,6 @@ namespace lanewise::patterns::histogram::inline LANEWISE_BACKEND {
 struct any_weights {
   const void* data;
   bool are_f32;
-
-  __device__ double operator[](std::int64_t index) const {
-    return are_f32 ? static_cast<const float*>(data)[index] : static_cast<const double*>(data)[index];
-  }
 };
 
 struct tally_shape {
@@ -54,15 +50,14 @@ struct tally {
   }
 
   /// All lanes call it; those with nothing to add pass a negative bin.
+  __device__ void merge_with_first_lane(int& bin, Amount& amount) const {
+    const bool like_first = bin == shuffle_from(bin, 0);
+    const Amount together = warp_fold(like_first ? amount : 0, [](Amount a, Amount b) { return a + b; });
+    if (lane_index() == 0) amount = together;
+    if (lane_index() != 0 && like_first) bin = -1;
+  }
+
   __device__ void add(int bin, Amount amount) const {
-    // In sorted data a whole warp has one bin.
-    const int first_bin = shuffle_from(bin, 0);
-    const bool like_first = bin >= 0 && bin == first_bin;
-    if (__popc(__ballot_sync(all_lanes, like_first)) >= warp_size / 4) {
-      const Amount together = warp_fold(like_first ? amount : 0, [](Amount a, Amount b) { return a + b; });
-      if (lane_index() == 0) amount = together;
-      if (lane_index() != 0 && like_first) return;
-    }
     if (bin < 0) return;
     int slot = bin * shape.copies + (threadIdx.x & (shape.copies - 1));
     if (shape.cache) {
@@ -103,25 +98,35 @@ __global__ void __launch_bounds__(Policy::threads, 1)
        tile += std::int64_t{gridDim.x} * tile_items) {
     T loaded[items];
     Amount amounts[items];
+    const std::int64_t first = tile + threadIdx.x;
+    const auto available = static_cast<int>(smaller<std::int64_t>(size - first, tile_items));
+    const auto load = [&](auto& into, const auto* from) {
 #pragma unroll
-    for (int item = 0; item < items; ++item) {
-      const std::int64_t index = tile + threadIdx.x + item * Policy::threads;
-      loaded[item] = index < size ? values[index] : T{};
-      if constexpr (std::is_same_v<Amount, double>) {
-        amounts[item] = index < size ? weights[index] : 0;
-      } else {
-        amounts[item] = index < size;
-      }
+      for (int item = 0; item < items; ++item)
+        into[item] = item * Policy::threads < available ? from[first + item * Policy::threads] : 0;
+    };
+    load(loaded, values);
+    if constexpr (!std::is_same_v<Amount, double>) {
+#pragma unroll
+      for (int item = 0; item < items; ++item) amounts[item] = item * Policy::threads < available;
+    } else if (weights.are_f32) {
+      load(amounts, static_cast<const float*>(weights.data));
+    } else {
+      load(amounts, static_cast<const double*>(weights.data));
     }
     int found[items];
     bins.bins_of(loaded, found, sums.end());
+    // In sorted data a whole warp has one bin.
+    const bool crowded = __popc(__ballot_sync(all_lanes, found[0] == shuffle_from(found[0], 0))) >= warp_size / 4;
 #pragma unroll
     for (int item = 0; item < items; ++item) {
       const int bin = amounts[item] != 0 ? found[item] : -1;
-      sums.add(bin != run_bin ? run_bin : -1, run_amount);
-      if (bin != run_bin) run_amount = 0;
+      int ended = bin != run_bin ? run_bin : -1;
+      Amount amount = run_amount;
+      run_amount = bin != run_bin ? amounts[item] : run_amount + amounts[item];
       run_bin = bin;
-      run_amount += amounts[item];
+      if (crowded && __any_sync(all_lanes, ended >= 0)) sums.merge_with_first_lane(ended, amount);
+      sums.add(ended, amount);
     }
 
     // The common bins may change along the array, so the cache starts afresh now and then.
@@ -132,6 +137,7 @@ __global__ void __launch_bounds__(Policy::threads, 1)
       __syncthreads();  // The cache is clear.
     }
   }
+  sums.merge_with_first_lane(run_bin, run_amount);
   sums.add(run_bin, run_amount);
   __syncthreads();  // Every value is added.
   sums.flush();

@@ -12,6 +12,7 @@ struct policy {
   static constexpr int packs_in_flight = sizeof(T) < 4 ? 4 : 8;
   static constexpr int copies_bytes = 32 << 10;  ///< More copies cost more to clear and add up than they save.
   static constexpr int most_slices = 4;
+
   static constexpr int tally_items = 8;
   static constexpr int cache_slots = 4096;
   static constexpr int tiles_per_cache = 8;

@@ -94,28 +94,39 @@ class bucket_block {
     values_ = {reinterpret_cast<Value*>(keys_.buckets + step.digits * shape.capacity), static_cast<Value*>(to.values)};
   }
 
-  __device__ __forceinline__ void scatter(int segment, std::int64_t begin, std::int64_t end) {
+  /// Moves items `begin` to `end - 1` of a segment. With `together`, every block calls it for the same items, and they
+  /// draw tickets for the tiles: multiprocessors differ in speed by several percent.
+  __device__ __forceinline__ void scatter(int segment, std::int64_t begin, std::int64_t end, bool together) {
+    __shared__ unsigned ticket;
     digits_ = step_.digits_in(segment);
     first_part_ = segment * step_.digits;
     for (int digit = threadIdx.x; digit < digits_; digit += threads) states_[digit] = 0;
     __syncthreads();  // The buckets are empty.
 
-    // The odd tile goes first. The loop over full tiles is then compiled knowing that every thread holds all its items.
-    const auto odd_items = static_cast<unsigned>(end - begin) % tile_items;
-    const int share = my_share<threads>(odd_items, tile_items);
+    const unsigned team = together ? gridDim.x : 1;
+    const auto tiles = static_cast<unsigned>((end - begin) / tile_items);
+    const auto start_of = [&](unsigned index) { return begin + std::int64_t{index} * tile_items; };
+    unsigned mine = together ? blockIdx.x : 0;
     tile current;
-    if (odd_items != 0) {
-      load(current, begin, share);
+
+    // The part tile at the end goes apart, so that the loop is compiled knowing that every thread holds all its items.
+    if (mine == 0 && start_of(tiles) < end) {
+      const int share = my_share<threads>(end - start_of(tiles), tile_items);
+      load(current, start_of(tiles), share);
       round(current, share, [] {});
     }
-    begin += odd_items;
 
-    if (begin < end) load(current, begin, items);
-    while (begin < end) {
-      begin += tile_items;
-      const std::int64_t next = smaller(begin, end - tile_items);  // Loading the last tile twice saves a branch.
-      prefetch(next, next + tile_items);
-      round(current, items, [&] { load(current, next, items); });
+    if (mine < tiles) load(current, start_of(mine), items);
+    bool spilled = false;
+    for (unsigned next = mine + team; mine < tiles; mine = next, next = ticket) {
+      unsigned drawn = next + 1;
+      if (together && threadIdx.x == 0) drawn = 2 * team + atomicAdd(output_.tickets, 1U);
+      const std::int64_t next_start = start_of(smaller(next, tiles - 1));  // A needless last load saves a branch.
+      if (spilled) prefetch(next_start, next_start + tile_items);          // Spills hold up the refill.
+      spilled = round(current, items, [&] {
+        if (threadIdx.x == 0) ticket = drawn;
+        load(current, next_start, items);
+      });
     }
     drain();
   }
@@ -129,8 +140,9 @@ class bucket_block {
   };
 
   /// Moves the `count` items that each thread holds, and calls `refill` as soon as their registers are free.
+  /// Returns whether any key of the block spilled.
   template <class Refill>
-  __device__ __forceinline__ void round(const tile& current, int count, Refill refill) const {
+  __device__ __forceinline__ bool round(const tile& current, int count, Refill refill) const {
     unsigned digits[items];
     step_.digits_of(current.keys, digits);
     place places[items];
@@ -141,7 +153,8 @@ class bucket_block {
     start_claims(cursors);
     const bool spills = drop_in_buckets(current, count, places);  // While the claims are on their way.
     finish_claims(cursors);
-    if (__syncthreads_or(spills) == 0) {  // The buckets and claims are written.
+    const bool any_spills = __syncthreads_or(spills) != 0;  // The buckets and claims are written.
+    if (!any_spills) {
       refill();
       flush();
     } else {
@@ -151,6 +164,7 @@ class bucket_block {
       refill();
     }
     __syncthreads();  // The buckets and claims have been read.
+    return any_spills;
   }
 
   __device__ void load(tile& into, std::int64_t begin, int count) const {
@@ -287,7 +301,10 @@ __global__ void __launch_bounds__(Policy::threads, 1)
                        const bucket_shape shape) {
   if (*output.crowded) return;
   bucket_block<Key, Value, Policy> block(from, to, step, output, shape);
-  step.for_each_piece([&](int segment, std::int64_t begin, std::int64_t end) { block.scatter(segment, begin, end); });
+  const bool together = step.segments == 1;
+  step.for_each_piece(
+      [&](int segment, std::int64_t begin, std::int64_t end) { block.scatter(segment, begin, end, together); },
+      together);
 }
 
 /// Plans scatter_by_buckets for a device.
@@ -317,7 +334,7 @@ struct bucket_planner {
     const int widest = block::has_values ? larger(sizeof(Key), sizeof(Value)) : sizeof(Key);
     const int lanes = clamped(power_of_two_below(larger(expected / pack_items, Policy::threads / digits)),
                               granule * widest / pack_bytes, Policy::threads);
-    return {static_cast<unsigned>(packs * pack_items), lab_lanes ? bits_for(lab_lanes) : bits_for(lanes)};
+    return {static_cast<unsigned>(packs * pack_items), bits_for(lanes)};
   }
 
   /// Granules are numbered in 32 bits, and one must start on a pack in both columns.

@@ -79,6 +79,7 @@ __global__ void __launch_bounds__(Threads) place_parts(const pass step, const pa
   step.part_starts[step.parts] = step.size;
   *output.crowded = static_cast<std::int64_t>(*totals.crowding) > step.size / 16;
   *totals.crowding = 0;
+  *output.tickets = 0;
 }
 
 }  // namespace lanewise::patterns::partition::inline LANEWISE_BACKEND

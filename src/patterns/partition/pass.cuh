@@ -10,7 +10,6 @@
 
 namespace lanewise::patterns::partition::inline LANEWISE_BACKEND {
 
-inline int lab_lanes = 0, lab_force = 0, lab_only = 0;
 inline constexpr int sector_bytes = 32;
 
 struct pass {
@@ -50,12 +49,13 @@ struct pass {
   }
 
   /// Gives the block an equal share of the array, and calls `visit(segment, begin, end)` for its piece of each segment.
+  /// With `whole`, every block gets all of the array.
   template <class Visit>
-  __device__ void for_each_piece(Visit visit) const {
+  __device__ void for_each_piece(Visit visit, bool whole = false) const {
     constexpr int line_items = 128;  // Shares start on a cache line.
     const std::int64_t share = round_up(divide_up(size, gridDim.x), line_items);
-    const std::int64_t share_begin = blockIdx.x * share;
-    const std::int64_t share_end = smaller(share_begin + share, size);
+    const std::int64_t share_begin = whole ? 0 : blockIdx.x * share;
+    const std::int64_t share_end = whole ? size : smaller(share_begin + share, size);
     for (std::int64_t begin = share_begin; begin < share_end;) {
       const int segment = last_reached(0, segments - 1, [&](int index) { return segment_start(index) <= begin; });
       const std::int64_t end = smaller(segment_start(segment + 1), share_end);
@@ -74,6 +74,7 @@ struct claims {
   unsigned long long* granule_cursors;
   unsigned long long* run_cursors;  ///< For each part: the next free item, for runs.cuh.
   unsigned* odd_counts;             ///< For each part: the items placed outside granules so far.
+  unsigned* tickets;                ///< The tiles handed out so far, for buckets.cuh.
   bool* crowded;                    ///< Whether too many keys would miss their buckets (count.cuh).
 };
 

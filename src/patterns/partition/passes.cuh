@@ -51,6 +51,7 @@ class pass_launcher {
                         .granule_cursors = run_.scratch<unsigned long long>(partitions),
                         .run_cursors = run_.scratch<unsigned long long>(partitions),
                         .odd_counts = run_.scratch<unsigned>(partitions),
+                        .tickets = run_.scratch<unsigned>(1),
                         .crowded = run_.scratch<bool>(1)};
     step.parts = 1;
     for (int index = 0; index < passes; ++index) {
@@ -123,7 +124,7 @@ class pass_launcher {
     output.phase =
         static_cast<int>(reinterpret_cast<std::uintptr_t>(path.to(index).keys) / sizeof(Key) % output.granule);
     const std::int64_t pieces = larger(run_.limits().processors, step.segments);
-    if (lab_force == 1) return false;
+
     if (step.size < pieces * tile_items * Policy::least_rounds ||
         !planner::can_write(path.to(index), step.size, output.phase))
       return false;
@@ -132,7 +133,7 @@ class pass_launcher {
     const bucket_shape shape = planner::shape(run_, step.digits);
     const float bucket_share = static_cast<float>(shape.capacity - output.granule / 2.0) / tile_items;
     launch_counting(step, path.from(index).keys, smaller(bucket_share, 1.0F), totals, output);
-    if (lab_only) return true;
+
     launch(run_, scatter_by_buckets<Key, Value, Policy>,
            {blocks(step, tile_items), Policy::threads, planner::shared_bytes(step.digits, shape.capacity)},
            path.from(index), path.to(index), step, output, shape);
