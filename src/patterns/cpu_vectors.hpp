@@ -21,7 +21,7 @@ template <class Loop>
 
 #ifdef __x86_64__
 template <class Loop>
-[[gnu::flatten, gnu::noinline, gnu::target("avx2")]] auto with_avx2(Loop loop) {
+[[gnu::flatten, gnu::noinline, gnu::target("avx2,bmi2")]] auto with_avx2(Loop loop) {
   return loop();
 }
 #endif
@@ -31,7 +31,7 @@ template <class Loop>
 template <class Loop>
 auto vectorized(Loop loop) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return with_avx2(loop);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return with_avx2(loop);
 #endif
   return with_baseline(loop);
 }

@@ -52,7 +52,7 @@ class splitter {
         starts_(run, threads, fanout),
         cursors_(run, threads, 2 * fanout),
         tickets_(run, threads, 2 * fanout),
-        buffer_bytes_(larger(fanout * short_buffer_bytes, all_long_buffers_bytes)),
+        buffer_bytes_(larger(fanout * least_buffer_lines * cache_line_bytes, all_buffers_bytes)),
         buffers_(run, threads, streaming_ ? column_count_ * buffer_bytes_ : 0) {}
 
   /// Cuts the items into `shares`, one for each thread, which use the scratch of workers from `first_worker` on.
@@ -102,17 +102,17 @@ class splitter {
     std::transform(even, odd, odd, starts_[worker], std::plus{});
   }
 
-  /// Buffers pay only if they fill several times over.
-  buffering buffering_for(const pass& step) const {
+  /// Zero for no buffers: they pay only if they fill several times over.
+  int buffer_lines(const pass& step) const {
     const std::int64_t per_partition = (step.end - step.first) / step.fanout;
-    if (!streaming_ || per_partition * key_bytes_ < 4 * short_buffer_bytes) return buffering::none;
-    const bool fit = step.fanout * long_buffer_items * (key_bytes_ + job_.value_bytes) <= all_long_buffers_bytes;
-    return fit && per_partition >= 16 * long_buffer_items ? buffering::long_buffers : buffering::short_buffers;
+    if (!streaming_ || per_partition * key_bytes_ < 8 * cache_line_bytes) return 0;
+    const int fitting = all_buffers_bytes / column_count_ / step.fanout / cache_line_bytes;
+    return clamped((fitting - 1) | 1, least_buffer_lines, most_buffer_lines);
   }
 
   /// Keys and values move apart, each in input order, so they end in the same places.
   void move(const pass& step, std::int64_t worker) const {
-    const buffering kind = buffering_for(step);
+    const int lines = buffer_lines(step);
     const auto each_column = [&](auto function) {
       for (int column = 0; column < column_count_; ++column) {
         const scatter mover{.out = column == 0 ? step.to.keys : step.to.values,
@@ -121,16 +121,36 @@ class splitter {
                             .tickets = tickets_[worker] + column * step.fanout,
                             .buffers = buffers_[worker] + (streaming_ ? column * buffer_bytes_ : 0),
                             .fanout = step.fanout,
-                            .kind = kind};
+                            .lines = lines};
         with_width(column == 0 ? key_bytes_ : job_.value_bytes, [&]<class T>(T) {
           function(mover, static_cast<const T*>(column == 0 ? step.from.keys : step.from.values));
         });
       }
     };
     each_column([]<class T>(const scatter& mover, const T*) { mover.begin<T>(); });
-    for_each_block(step, [&](std::int64_t first, int size, const digit* digits) {
-      each_column([&](const scatter& mover, const auto* items) { mover.add(items + first, digits, size); });
-    });
+
+    // Between sweeps, even keys fill half of the room that a sweep leaves.
+    const int sweep_items = step.fanout * (lines - 1) * cache_line_bytes / larger(key_bytes_, job_.value_bytes) / 2;
+    // Keys alone whose digit is a plain bit field need no list of digits.
+    const int drop = job_.select.start_bit + step.shift;
+    const bool bit_field = lines > 0 && column_count_ == 1 && job_.select.is_mask() && drop < 8 * key_bytes_;
+    const std::int64_t stretch_items = lines > 0 ? larger(sweep_items, block_items) : step.end;
+    for (pass stretch = step; stretch.first < step.end; stretch.first = stretch.end) {
+      stretch.end = smaller(stretch.first + stretch_items, step.end);
+      if (bit_field) {
+        each_column([&]<class T>(const scatter& mover, const T* keys) {
+          mover.add_to_buffers(keys + stretch.first, static_cast<int>(stretch.end - stretch.first),
+                               [drop, mask = step.fanout - 1U](std::ptrdiff_t, T key) {
+                                 return static_cast<unsigned>(key >> drop) & mask;
+                               });
+        });
+      } else {
+        for_each_block(stretch, [&](std::int64_t first, int size, const digit* digits) {
+          each_column([&](const scatter& mover, const auto* items) { mover.add(items + first, digits, size); });
+        });
+      }
+      if (lines > 0) each_column([]<class T>(const scatter& mover, const T*) { mover.sweep<T>(); });
+    }
     each_column([]<class T>(const scatter& mover, const T*) { mover.end<T>(); });
   }
 
@@ -140,7 +160,7 @@ class splitter {
   bool streaming_;
   per_worker<std::int64_t> starts_;
   per_worker<std::int64_t> cursors_;
-  per_worker<std::uint32_t> tickets_;
+  per_worker<std::uint64_t> tickets_;
   int buffer_bytes_;  ///< For each column.
   per_worker<std::byte> buffers_;
 };
