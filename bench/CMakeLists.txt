@@ -1,7 +1,3 @@
-if(NOT LANEWISE_CLI)
-  return()
-endif()
-
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 

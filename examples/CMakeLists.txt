@@ -1,7 +1,3 @@
-if(NOT LANEWISE_TESTS)
-  return()
-endif()
-
 # Each example is also a test of what it prints.
 function(lanewise_example source output)
   cmake_path(GET source STEM name)

@@ -4,6 +4,7 @@
 # stop the rest.
 #
 #   tests            the GPU half of the conformance suite, and the nvcc templates
+#   command          the command's tests, on the GPU
 #   huge             sizes past 2^31 and 2^32
 #   small-shared     the tests with a T4's 64 KB of shared memory
 #   portable         the same, built for sm_75 alone
@@ -23,14 +24,14 @@ root=$(dirname "$(dirname "$(readlink -f "$0")")")
 source "$root/scripts/packages.sh"
 source "$root/scripts/cuda.sh"
 
-all_stages=(tests huge small-shared portable memcheck racecheck racecheck-large sweep)
+all_stages=(tests command huge small-shared portable memcheck racecheck racecheck-large sweep)
 stages=() bin="" portable_bin="" results=""
 while (($# > 0)); do
   case $1 in
     --bin) bin=${2:?name a folder} && shift ;;
     --portable-bin) portable_bin=${2:?name a folder} && shift ;;
     --results) results=${2:?name a file} && shift ;;
-    -h | --help) exec sed -n '2,18s/^# \?//p' "$0" ;;
+    -h | --help) exec sed -n '2,19s/^# \?//p' "$0" ;;
     *)
       [[ " ${all_stages[*]} bench " == *" $1 "* ]] || { say "there is no stage '$1'; --help lists them" && exit 2; }
       stages+=("$1")
@@ -106,6 +107,7 @@ sanitize() {
 }
 
 stage_tests() { run_tests "$bin"; }
+stage_command() { LANEWISE_TEST_DEVICE=cuda "$bin/cli_tests" --gtest_brief=1; }
 stage_huge() { LANEWISE_TEST_HUGE=1 "$bin/conformance_tests" --gtest_filter='huge*/cuda'; }
 stage_small-shared() { LANEWISE_SHARED_MEMORY_LIMIT=65536 run_tests "$bin"; }
 stage_portable() { LANEWISE_SHARED_MEMORY_LIMIT=65536 run_tests "$portable_bin"; }

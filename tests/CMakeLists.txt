@@ -1,6 +1,3 @@
-if(NOT LANEWISE_TESTS)
-  return()
-endif()
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
@@ -34,15 +31,15 @@ target_link_libraries(conformance_tests PRIVATE lanewise_harness)
 
 # The templates for nvcc users.
 file(GLOB template_sources CONFIGURE_DEPENDS gpu/*.cu)
-if(LANEWISE_HAS_CUDA AND template_sources)
+if(LANEWISE_HAS_CUDA)
   lanewise_test_program(template_tests ${template_sources})
   target_link_libraries(template_tests PRIVATE GTest::gtest_main)
 endif()
 
 add_test(NAME run_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/run_test.sh)
 
-foreach(part io cli bench)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
-endforeach()
+if(LANEWISE_CLI)
+  add_subdirectory(io)
+  add_subdirectory(cli)
+  add_subdirectory(bench)
+endif()

@@ -36,7 +36,8 @@ struct device_info {
 std::vector<device_info> devices();
 
 /// Where calls run: a device, a stream on it, and the scratch memory that they reuse. Copies share all three.
-/// A context serves one thread at a time.
+/// A context serves one thread at a time. Keep it for many calls: on a GPU, the last copy to go waits for the device
+/// before it frees the scratch.
 class context {
  public:
   /// The first GPU that this build can run on, or else the CPU.

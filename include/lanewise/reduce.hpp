@@ -49,7 +49,7 @@ void reduce_to_host(const context& ctx, const any_const_view& in, void* result, 
 }  // namespace detail
 
 /// Reduces the whole array, waits, and returns the value. `Result` is the type of `out` in `reduce`, and any type that
-/// holds the answer exactly also serves for min, max, argmin and argmax.
+/// holds the answer exactly also serves for min and max, and any such integer for argmin and argmax.
 template <number Result>
 Result reduce_to_host(const context& ctx, const any_const_view& in, const reduce_options& options = {}) {
   Result result{};

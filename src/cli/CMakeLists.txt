@@ -1,7 +1,3 @@
-if(NOT LANEWISE_CLI)
-  return()
-endif()
-
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)

@@ -1,7 +1,3 @@
-if(NOT LANEWISE_CLI)
-  return()
-endif()
-
 find_package(fmt REQUIRED)
 
 add_library(lanewise_plot STATIC bar_chart.cpp line_chart.cpp svg.cpp)

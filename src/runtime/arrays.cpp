@@ -170,6 +170,11 @@ void check_disjoint(const char* operation, const argument& first, const argument
   throw value_error(message(operation, ": ", first.name, " and ", second.name, " overlap; give each its own memory"));
 }
 
+void check_workspace(const char* operation, const view<std::byte>& workspace, std::initializer_list<argument> arrays) {
+  if (workspace.data() == nullptr) return;
+  for (const argument& array : arrays) check_disjoint(operation, {"workspace", workspace}, array);
+}
+
 bool check_same_or_disjoint(const char* operation, const argument& first, const argument& second) {
   if (!overlap(first, second)) return false;
   if (same_items(first, second)) return true;

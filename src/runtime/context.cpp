@@ -1,5 +1,6 @@
 #include <lanewise/buffer.hpp>
 #include <lanewise/context.hpp>
+#include <lanewise/detail/arrays.hpp>
 #include <lanewise/error.hpp>
 
 #include <limits>
@@ -84,10 +85,13 @@ void copy_items(const context& ctx, const void* from, std::int64_t from_count, v
     throw value_error(message("copy: from has ", from_count, " items and to has ", to_count, "; they must be equal"));
   }
   if (from_count == 0 || from == to) return;
+  const std::int64_t bytes = from_count * static_cast<std::int64_t>(item_bytes);
+  check_disjoint("copy", {"from", view(static_cast<const std::byte*>(from), bytes)},
+                 {"to", view(static_cast<const std::byte*>(to), bytes)});
   if (ctx.device().kind == device_kind::cpu && (is_gpu_memory(from) || is_gpu_memory(to))) {
     throw value_error("copy: an array is in GPU memory but the context is the CPU's; pass the GPU's context");
   }
-  ctx.backend().copy(from, to, from_count * item_bytes);
+  ctx.backend().copy(from, to, bytes);
 }
 
 }  // namespace detail

@@ -1,7 +1,3 @@
-if(NOT LANEWISE_CLI AND NOT LANEWISE_TESTS)
-  return()
-endif()
-
 add_library(lanewise_workloads STATIC generate.cpp items.cpp verdicts.cpp
             check_reduce.cpp check_scan.cpp check_histogram.cpp check_partition.cpp)
 target_link_libraries(lanewise_workloads PUBLIC lanewise_internal PRIVATE OpenMP::OpenMP_CXX)

@@ -1,6 +1,3 @@
-if(NOT LANEWISE_CLI)
-  return()
-endif()
 find_package(nlohmann_json REQUIRED)
 
 add_executable(cli_tests bench_test.cpp commands_test.cpp failures_test.cpp json_test.cpp memory_test.cpp shell.cpp)

@@ -149,6 +149,23 @@ TEST_P(errors, of_partition) {
   expect_refusal<value_error>({"keys_out and values_out overlap"}, pairs(fresh(u32, {6}), out));
 }
 
+TEST_P(errors, of_overlapping_workspaces_and_copies) {
+  const any_view in = fresh(u32, {6});
+  const any_view out = fresh(u32, {6});
+  const any_view counts = fresh(i64, {5});
+  const auto over = [](const any_view& array) { return view(static_cast<std::byte*>(array.data()) + 3, 8); };
+  expect_refusal<value_error>({"workspace and in overlap"},
+                              [&] { reduce(ctx(), in, fresh(u32, {1}), {.workspace = over(in)}); });
+  expect_refusal<value_error>({"workspace and out overlap"},
+                              [&] { inclusive_scan(ctx(), in, out, {.workspace = over(out)}); });
+  expect_refusal<value_error>({"workspace and counts overlap"},
+                              [&] { histogram(ctx(), in, counts, {.range = {{0, 1}}, .workspace = over(counts)}); });
+  expect_refusal<value_error>({"workspace and keys overlap"},
+                              [&] { partition(ctx(), in, out, counts, {.partitions = 4, .workspace = over(in)}); });
+  const std::span items(static_cast<std::uint32_t*>(in.data()), 6);
+  expect_refusal<value_error>({"from and to overlap"}, [&] { copy(ctx(), items.first(4), items.last(4)); });
+}
+
 TEST_P(errors, out_of_memory_leaves_the_context_usable) {
   constexpr std::int64_t too_many = std::int64_t{1} << 44;
   expect_refusal<memory_error>({"17592186044416 bytes are needed", "are free"},

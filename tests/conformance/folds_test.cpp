@@ -193,6 +193,23 @@ TEST_P(folds, scratch_is_under_one_percent) {
   }
 }
 
+TEST(cpu_scratch, grows_by_a_constant_for_each_thread) {
+  constexpr int threads = 16;
+  const context ctx = context::cpu(threads);
+  std::vector<double> in(1 << 21);
+  std::vector<double> out(in.size());
+  const std::size_t limit = in.size() * sizeof(double) / 100 + threads * (512 << 10);
+  EXPECT_LE(scan_workspace_bytes(ctx, in, out), limit);
+  for (const std::int64_t columns : {4, 1024, 1 << 17}) {
+    const view<double, 2> matrix(in.data(), {std::ssize(in) / columns, columns});
+    for (const int axis : {0, 1}) {
+      EXPECT_LE(reduce_workspace_bytes(ctx, matrix, view(out.data(), matrix.extents()[1 - axis]), {.axis = axis}),
+                limit);
+      EXPECT_LE(scan_workspace_bytes(ctx, matrix, matrix, {.axis = axis}), limit);
+    }
+  }
+}
+
 LANEWISE_RUN_ON(folds, targets_of({"reduce", "scan"}));
 
 class scans : public folds {};

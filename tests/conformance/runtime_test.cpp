@@ -93,6 +93,8 @@ TEST_P(runtime, reduce_to_host_picks_a_type_that_holds_the_answer) {
   EXPECT_EQ(reduce_to_host<std::uint8_t>(ctx(), bytes), 200'001 % 256);
   EXPECT_EQ(reduce_to_host<double>(ctx(), bytes, {.op = op::max}), 201);
   EXPECT_EQ(reduce_to_host<int>(ctx(), bytes, {.op = op::argmax}), 700);
+  expect_refusal<type_error>({"every index", "int64_t"},
+                             [&] { reduce_to_host<float>(ctx(), bytes, {.op = op::argmax}); });
   expect_refusal<type_error>({"700", "u8"}, [&] { reduce_to_host<std::uint8_t>(ctx(), bytes, {.op = op::argmax}); });
 
   const auto reals = to_device(ctx(), std::vector{0.5F, -2.25F, NAN});

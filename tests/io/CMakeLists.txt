@@ -1,7 +1,3 @@
-if(NOT LANEWISE_CLI)
-  return()
-endif()
-
 add_executable(io_tests npy_test.cpp output_test.cpp text_test.cpp)
 target_link_libraries(io_tests PRIVATE lanewise_io GTest::gtest_main)
 target_compile_options(io_tests PRIVATE -O0)

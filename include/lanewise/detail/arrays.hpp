@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <span>
 
@@ -57,6 +58,9 @@ void check_dense(const char* operation, const argument& array);
 void check_size(const char* operation, const argument& array, std::int64_t size, const char* reason);
 void check_same_shape(const char* operation, const argument& array, const argument& model);
 void check_disjoint(const char* operation, const argument& first, const argument& second);
+
+/// The caller's workspace, if there is one, overlaps none of the arrays.
+void check_workspace(const char* operation, const view<std::byte>& workspace, std::initializer_list<argument> arrays);
 
 /// Returns whether they are the very same items in the same order. Any other overlap is refused.
 bool check_same_or_disjoint(const char* operation, const argument& first, const argument& second);

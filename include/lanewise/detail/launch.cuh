@@ -77,6 +77,9 @@ template <class... Parameters>
 void launch(const call& run, void (*kernel)(Parameters...), const launch_shape& shape,
             typename exactly<Parameters>::type... arguments) {
   if (shape.blocks > INT32_MAX) throw_device_error("launch a kernel", "it needs more than 2^31 - 1 blocks");
+  if (shape.shared_bytes > run.limits().shared_bytes_per_block) {
+    throw_device_error("launch a kernel", "it needs more shared memory than a block can have");
+  }
   if (run.sizing() || shape.blocks == 0) return;
   start_kernel(run, kernel, shape, arguments...);
 }

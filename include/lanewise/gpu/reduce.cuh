@@ -14,6 +14,7 @@ template <class In, class Out, class Fold>
 auto reduce_body(const context& ctx, const In& in, const Out& out, const Fold& fold, const gpu::fold_options& options) {
   require_gpu(ctx, "gpu::reduce");
   const reduce_layout layout = check_reduce(ctx, "gpu::reduce", {"in", in}, {"out", out}, options.axis);
+  check_workspace("gpu::reduce", options.workspace, {{"in", in}, {"out", out}});
   return [=](call& run) { reduce_lines(run, fold, in.data(), out.data(), layout); };
 }
 

@@ -16,6 +16,7 @@ auto scan_body(const context& ctx, const char* operation, const In& in, const Ou
   require_gpu(ctx, operation);
   const operator_fold<value_of<In>, Combine> fold{identity, combine};
   const scan_layout layout = check_scan(ctx, operation, {"in", in}, {"out", out}, options.axis);
+  check_workspace(operation, options.workspace, {{"in", in}, {"out", out}});
   return [=](call& run) { scan_lines(run, fold, in.data(), out.data(), layout, exclusive); };
 }
 

@@ -87,6 +87,8 @@ plan<problem> prepare(const context& ctx, const any_const_view& values, const an
   check_output(ctx, operation, {"counts", counts});
   check_dense(operation, {"counts", counts});
   check_disjoint(operation, {"values", values}, {"counts", counts});
+  check_workspace(operation, options.workspace,
+                  {{"values", values}, {"counts", counts}, {"weights", options.weights}, {"edges", options.edges}});
   if (job.weighted) describe_weights(ctx, values, counts, options.weights, job);
   if (job.even) {
     const bin_range range = options.range ? *options.range

@@ -23,8 +23,8 @@ std::int64_t block_count(std::int64_t size, int tile_items, int resident) {
   return larger(smaller<std::int64_t>(divide_up(size, tile_items), resident), divide_up(size, INT32_MAX));
 }
 
-int copies_for(int bins, int counter_bytes) {
-  return smaller(power_of_two_below(policy::copies_bytes / counter_bytes / bins), warp_size);
+int copies_for(int bins, int counter_bytes, int room) {
+  return smaller(power_of_two_below(smaller(policy::copies_bytes, room) / counter_bytes / bins), warp_size);
 }
 
 template <class T>
@@ -43,9 +43,11 @@ void launch_even(call& run, const problem& job, const T* values, const any_bins<
 template <class Amount, class T>
 void launch_general(call& run, const problem& job, const T* values, const any_bins<T>& bins) {
   constexpr int amount_bytes = sizeof(Amount);
-  const bool cache = job.bins > (dynamic_shared_limit(run) - bins.tree_bytes()) / amount_bytes;
-  const tally_shape shape{cache ? policy::cache_slots : job.bins, cache ? 1 : copies_for(job.bins, amount_bytes),
-                          cache};
+  const int room = dynamic_shared_limit(run) - bins.tree_bytes();
+  tally_shape shape{job.bins, copies_for(job.bins, amount_bytes, room), false};
+  if (job.bins > room / amount_bytes) {
+    shape = {smaller(policy::cache_slots, power_of_two_below<int>(room / (amount_bytes + sizeof(int)))), 1, true};
+  }
   const tally<Amount> sums{shape, static_cast<typename tally<Amount>::total*>(job.counts)};
   const int shared_bytes = sums.shared_bytes() + bins.tree_bytes();
   const any_weights weights{job.weighted ? job.weights.dense(run) : nullptr, job.weights.type == dtype::f32};
@@ -71,7 +73,8 @@ void count(call& run, const problem& job) {
     if (!job.even || bins.even.slack != 0 || slices > policy::most_slices || job.size < 4 * job.bins) {
       launch_general<unsigned>(run, job, values, bins);
     } else if (job.bins < words) {
-      launch_even<full_counters>(run, job, values, bins, {job.bins, 1, copies_for(job.bins, sizeof(unsigned))});
+      launch_even<full_counters>(run, job, values, bins,
+                                 {job.bins, 1, copies_for(job.bins, sizeof(unsigned), dynamic_shared_limit(run))});
     } else {
       launch_even<half_counters>(run, job, values, bins, {divide_up(job.bins, slices), slices, 1});
     }

@@ -51,6 +51,7 @@ problem describe_keys(const context& ctx, const char* operation, const any_const
   check_size(operation, {"offsets", offsets}, options.partitions + 1, "one more than there are partitions");
   check_output(ctx, operation, {"offsets", offsets});
   check_dense(operation, {"offsets", offsets});
+  check_workspace(operation, options.workspace, {{"keys", keys}, {"keys_out", keys_out}, {"offsets", offsets}});
   return {.size = keys.size(),
           .select = select,
           .keys = checked_column(ctx, operation, "keys", keys, "keys_out", keys_out, offsets),
@@ -79,6 +80,7 @@ plan<problem> prepare(const context& ctx, const any_const_view& keys, const any_
   check_disjoint(operation, {"keys", keys}, {"values_out", values_out});
   check_disjoint(operation, {"values", values}, {"keys_out", keys_out});
   check_disjoint(operation, {"keys_out", keys_out}, {"values_out", values_out});
+  check_workspace(operation, options.workspace, {{"values", values}, {"values_out", values_out}});
   return {ctx, operation, rungs(), options.variant, job};
 }
 

@@ -30,6 +30,7 @@ problem describe(const char* operation, const any_const_view& in, void* out, dty
 plan<problem> prepare(const context& ctx, const any_const_view& in, const any_view& out,
                       const reduce_options& options) {
   const reduce_layout layout = check_reduce(ctx, "reduce", {"in", in}, {"out", out}, options.axis);
+  check_workspace("reduce", options.workspace, {{"in", in}, {"out", out}});
   return {ctx, "reduce", rungs(), options.variant, describe("reduce", in, out.data(), out.type(), layout, options)};
 }
 
@@ -46,6 +47,7 @@ void fetch(const context& ctx, const char* operation, const any_const_view& in, 
   problem job = describe(operation, in, mailbox, out_type,
                          check_reduce(ctx, operation, {"in", in}, {"out", out}, std::nullopt), options);
   job.skip_nan = skip_nan;
+  check_workspace(operation, options.workspace, {{"in", in}});
   plan(ctx, operation, rungs(), options.variant, job).execute(options.workspace);
   ctx.synchronize();
   with_type(out_type, [&]<class T>(T value) {
@@ -94,6 +96,10 @@ std::size_t reduce_workspace_bytes(const context& ctx, const any_const_view& in,
 void detail::reduce_to_host(const context& ctx, const any_const_view& in, void* result, dtype result_type,
                             const reduce_options& options) {
   const bool is_position = options.op == op::argmin || options.op == op::argmax;
+  if (is_position && is_float(result_type)) {
+    throw type_error(message("reduce_to_host: the result is ", result_type, ", which cannot hold every index; for ",
+                             options.op, " call reduce_to_host<std::int64_t>"));
+  }
   const dtype computed = options.op == op::sum ? result_type : is_position ? dtype::i64 : in.type();
   patterns::reduce::fetch(ctx, "reduce_to_host", in, computed, options, false,
                           [&](auto value) { patterns::reduce::store_exactly(value, result, result_type); });

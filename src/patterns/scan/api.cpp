@@ -27,6 +27,7 @@ plan<problem> prepare(const context& ctx, bool exclusive, const any_const_view& 
                     .out = out.data(),
                     .layout = check_scan(ctx, operation, {"in", in}, {"out", out}, options.axis),
                     .rung = {options.block_size, options.tile}};
+  check_workspace(operation, options.workspace, {{"in", in}, {"out", out}});
   return {ctx, operation, rungs(), options.variant, job};
 }
 
