@@ -22,12 +22,10 @@ __global__ void __launch_bounds__(Policy::threads, 1)
   __syncthreads();  // The counters are clear.
 
   unsigned* my_copy = counters + lane_index();
-  for_each_pack<Policy::threads, Policy::template packs_in_flight<T>>(values, size, blockIdx.x, gridDim.x,
-                                                                      [&](const auto& bytes) {
+  for_each_pack<Policy::threads, Policy::packs_in_flight>(values, size, blockIdx.x, gridDim.x, [&](const auto& bytes) {
 #pragma unroll
-                                                                        for (const std::uint8_t byte : bytes)
-                                                                          atomicAdd(my_copy + byte * warp_size, 1U);
-                                                                      });
+    for (const std::uint8_t byte : bytes) atomicAdd(my_copy + byte * warp_size, 1U);
+  });
   __syncthreads();  // Every byte is counted.
 
   for (int byte = threadIdx.x; byte < byte_values; byte += Policy::threads) {
@@ -109,7 +107,7 @@ __global__ void __launch_bounds__(Policy::threads, 1)
   const int first_bin = static_cast<int>(blockIdx.x) % shape.slices * shape.bins;
   const int my_bins = smaller(shape.bins, even.bins - first_bin);
   counts += first_bin;
-  for_each_pack<Policy::threads, Policy::template packs_in_flight<T>>(
+  for_each_pack<Policy::threads, Policy::packs_in_flight>(
       values, size, blockIdx.x / shape.slices, gridDim.x / shape.slices, [&]<int Count>(const T(&items)[Count]) {
         unsigned bins[Count];
 #pragma unroll

@@ -8,8 +8,7 @@ namespace {
 
 struct policy {
   static constexpr int threads = 1024;
-  template <class T>
-  static constexpr int packs_in_flight = sizeof(T) < 4 ? 4 : 8;
+  static constexpr int packs_in_flight = 6;
   static constexpr int copies_bytes = 32 << 10;  ///< More copies cost more to clear and add up than they save.
   static constexpr int most_slices = 4;
 

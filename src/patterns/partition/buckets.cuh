@@ -117,13 +117,13 @@ class bucket_block {
     }
 
     if (mine < tiles) load(current, start_of(mine), items);
-    bool spilled = false;
+
     for (unsigned next = mine + team; mine < tiles; mine = next, next = ticket) {
       unsigned drawn = next + 1;
       if (together && threadIdx.x == 0) drawn = 2 * team + atomicAdd(output_.tickets, 1U);
       const std::int64_t next_start = start_of(smaller(next, tiles - 1));  // A needless last load saves a branch.
-      if (spilled) prefetch(next_start, next_start + tile_items);          // Spills hold up the refill.
-      spilled = round(current, items, [&] {
+      prefetch(next_start, next_start + tile_items);
+      round(current, items, [&] {
         if (threadIdx.x == 0) ticket = drawn;
         load(current, next_start, items);
       });
@@ -140,9 +140,9 @@ class bucket_block {
   };
 
   /// Moves the `count` items that each thread holds, and calls `refill` as soon as their registers are free.
-  /// Returns whether any key of the block spilled.
+
   template <class Refill>
-  __device__ __forceinline__ bool round(const tile& current, int count, Refill refill) const {
+  __device__ __forceinline__ void round(const tile& current, int count, Refill refill) const {
     unsigned digits[items];
     step_.digits_of(current.keys, digits);
     place places[items];
@@ -153,8 +153,7 @@ class bucket_block {
     start_claims(cursors);
     const bool spills = drop_in_buckets(current, count, places);  // While the claims are on their way.
     finish_claims(cursors);
-    const bool any_spills = __syncthreads_or(spills) != 0;  // The buckets and claims are written.
-    if (!any_spills) {
+    if (__syncthreads_or(spills) == 0) {  // The buckets and claims are written.
       refill();
       flush();
     } else {
@@ -164,7 +163,6 @@ class bucket_block {
       refill();
     }
     __syncthreads();  // The buckets and claims have been read.
-    return any_spills;
   }
 
   __device__ void load(tile& into, std::int64_t begin, int count) const {

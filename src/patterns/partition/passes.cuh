@@ -124,7 +124,6 @@ class pass_launcher {
     output.phase =
         static_cast<int>(reinterpret_cast<std::uintptr_t>(path.to(index).keys) / sizeof(Key) % output.granule);
     const std::int64_t pieces = larger(run_.limits().processors, step.segments);
-
     if (step.size < pieces * tile_items * Policy::least_rounds ||
         !planner::can_write(path.to(index), step.size, output.phase))
       return false;
@@ -133,7 +132,6 @@ class pass_launcher {
     const bucket_shape shape = planner::shape(run_, step.digits);
     const float bucket_share = static_cast<float>(shape.capacity - output.granule / 2.0) / tile_items;
     launch_counting(step, path.from(index).keys, smaller(bucket_share, 1.0F), totals, output);
-
     launch(run_, scatter_by_buckets<Key, Value, Policy>,
            {blocks(step, tile_items), Policy::threads, planner::shared_bytes(step.digits, shape.capacity)},
            path.from(index), path.to(index), step, output, shape);

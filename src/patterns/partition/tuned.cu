@@ -1,4 +1,4 @@
-// The shipped partition. count.cuh and scatter.cuh hold its kernels.
+// The shipped partition. passes.cuh plans it; count.cuh, buckets.cuh and runs.cuh hold its kernels.
 #include "patterns/partition/passes.cuh"
 #include "runtime/types.hpp"
 
