@@ -38,7 +38,7 @@ rival copy_rival(workbench& bench, std::int64_t bytes) {
 bool is_copy(std::string_view rival_name) { return rival_name == device_copy || rival_name == threaded_copy; }
 
 rival load_rival(workbench& bench, std::string_view vendor, const char* symbol,
-                 const std::function<const char*(void*, baseline_session*)>& invoke) {
+                 const std::function<const char*(void*, baseline_setting*)>& invoke) {
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
   const auto path = program.parent_path().parent_path() / "lib" / ("lanewise_" + std::string(vendor) + ".so");
   // Never closed: a library's threads and exit handlers outlive the case.
@@ -48,11 +48,11 @@ rival load_rival(workbench& bench, std::string_view vendor, const char* symbol,
   if (function == nullptr) return {.why_missing = std::string(dlerror()) + "; build the target lanewise_baselines"};
 
   const std::string name = reinterpret_cast<decltype(&lanewise_baseline_version)>(version)();
-  baseline_session session{bench.ctx().stream(), bench.ctx().device().processors, nullptr, 0};
-  if (const char* fault = invoke(function, &session)) return {.why_missing = name + ": " + fault};
-  session.scratch = bench.scratch(static_cast<std::int64_t>(session.scratch_bytes));
+  baseline_setting setting{bench.ctx().stream(), bench.ctx().device().processors, nullptr, 0};
+  if (const char* fault = invoke(function, &setting)) return {.why_missing = name + ": " + fault};
+  setting.scratch = bench.scratch(static_cast<std::int64_t>(setting.scratch_bytes));
   return {name, [=]() mutable {
-            if (const char* fault = invoke(function, &session)) throw device_error(name + " failed: " + fault);
+            if (const char* fault = invoke(function, &setting)) throw device_error(name + " failed: " + fault);
           }};
 }
 

@@ -26,14 +26,14 @@ bool is_copy(std::string_view rival_name);
 
 /// Loads lib/lanewise_<vendor>.so from beside the program's own directory, and makes the baseline's scratch.
 rival load_rival(workbench& bench, std::string_view vendor, const char* symbol,
-                 const std::function<const char*(void* function, baseline_session*)>& invoke);
+                 const std::function<const char*(void* function, baseline_setting*)>& invoke);
 
 /// `method` follows the version in the rival's name.
 template <class Request>
 rival vendor_rival(workbench& bench, std::string_view vendor, const Request& request,
                    std::function<workloads::verdict()> check, std::string_view method = {}) {
-  rival found = load_rival(bench, vendor, Request::symbol, [request](void* function, baseline_session* session) {
-    return reinterpret_cast<baseline_function<Request>*>(function)(session, &request);
+  rival found = load_rival(bench, vendor, Request::symbol, [request](void* function, baseline_setting* setting) {
+    return reinterpret_cast<baseline_function<Request>*>(function)(setting, &request);
   });
   if (!method.empty()) found.name.append(" ").append(method);
   found.check = std::move(check);

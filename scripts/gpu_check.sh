@@ -10,7 +10,8 @@
 #   portable         the same, built for sm_75 alone
 #   memcheck         a share of the tests under compute-sanitizer
 #   racecheck        a smaller share
-#   racecheck-large  a few cases in which each block takes several tiles
+#   memcheck-large   cases in which each block takes several tiles
+#   racecheck-large  a share of those
 #   bench            the benchmarks that have a bar
 #   sweep            those and the rest: other sizes, types and shapes, and skewed data
 #
@@ -24,14 +25,14 @@ root=$(dirname "$(dirname "$(readlink -f "$0")")")
 source "$root/scripts/packages.sh"
 source "$root/scripts/cuda.sh"
 
-all_stages=(tests command huge small-shared portable memcheck racecheck racecheck-large sweep)
+all_stages=(tests command huge small-shared portable memcheck racecheck memcheck-large racecheck-large sweep)
 stages=() bin="" portable_bin="" results=""
 while (($# > 0)); do
   case $1 in
     --bin) bin=${2:?name a folder} && shift ;;
     --portable-bin) portable_bin=${2:?name a folder} && shift ;;
     --results) results=${2:?name a file} && shift ;;
-    -h | --help) exec sed -n '2,19s/^# \?//p' "$0" ;;
+    -h | --help) exec sed -n '2,20s/^# \?//p' "$0" ;;
     *)
       [[ " ${all_stages[*]} bench " == *" $1 "* ]] || { say "there is no stage '$1'; --help lists them" && exit 2; }
       stages+=("$1")
@@ -77,6 +78,7 @@ run_tests() {
   if [[ -x $folder/template_tests && -z ${SUITES:-} ]]; then groups+=" templates"; fi
   read -ra suites <<< "${SUITES:-*}"
   for group in $groups; do
+    [[ -z ${SUITES:-} || $group != cuda ]] || continue # These tests belong to no variant.
     filter=""
     for suite in "${suites[@]}"; do filter+="$suite/$group:"; done
     local program=("$folder/conformance_tests" "--gtest_filter=${filter%:}-huge*")
@@ -114,9 +116,9 @@ stage_portable() { LANEWISE_SHARED_MEMORY_LIMIT=65536 run_tests "$portable_bin";
 stage_memcheck() { sanitize memcheck 6 1100000; }
 stage_racecheck() { sanitize racecheck 40 150000; }
 
-stage_racecheck-large() {
-  SUITES='*large_sizes contracts.scratch_stops*' LANEWISE_TEST_CASE='(5000011)' sanitize racecheck 5 0
-}
+sanitize_large() { SUITES='*large_sizes' sanitize "$1" "$2" 21000000; }
+stage_memcheck-large() { sanitize_large memcheck 1; }
+stage_racecheck-large() { LANEWISE_TEST_CASE='(5000011)' sanitize_large racecheck 2; }
 
 stage_bench() {
   local model

@@ -23,12 +23,12 @@ bool has_types(const Request& job) {
 }
 
 template <class In, class Out = In>
-const char* sum(baseline_session& run, const reduce_request& job) {
+const char* sum(baseline_setting& run, const reduce_request& job) {
   return fault_of(cub::DeviceReduce::Sum(run.scratch, run.scratch_bytes, static_cast<const In*>(job.in),
                                          static_cast<Out*>(job.out), job.size, run.stream));
 }
 
-const char* argmax(baseline_session& run, const reduce_request& job) {
+const char* argmax(baseline_setting& run, const reduce_request& job) {
 #if CUB_VERSION >= 200800
   // CUB also writes the greatest value. That goes before its own scratch, which stays aligned.
   constexpr std::size_t reserved = 256;
@@ -46,20 +46,20 @@ const char* argmax(baseline_session& run, const reduce_request& job) {
 }
 
 template <class T>
-const char* inclusive_sum(baseline_session& run, const scan_request& job) {
+const char* inclusive_sum(baseline_setting& run, const scan_request& job) {
   return fault_of(cub::DeviceScan::InclusiveSum(run.scratch, run.scratch_bytes, static_cast<const T*>(job.in),
                                                 static_cast<T*>(job.out), job.size, run.stream));
 }
 
 template <class T, class Level = T>
-const char* count_even(baseline_session& run, const histogram_request& job) {
+const char* count_even(baseline_setting& run, const histogram_request& job) {
   return fault_of(cub::DeviceHistogram::HistogramEven(run.scratch, run.scratch_bytes, static_cast<const T*>(job.values),
                                                       job.counts, job.bins + 1, Level{0}, static_cast<Level>(job.high),
                                                       job.size, run.stream));
 }
 
 template <class Key>
-const char* sort_keys(baseline_session& run, const radix_sort_request& job) {
+const char* sort_keys(baseline_setting& run, const radix_sort_request& job) {
   return fault_of(cub::DeviceRadixSort::SortKeys(run.scratch, run.scratch_bytes, static_cast<const Key*>(job.keys),
                                                  static_cast<Key*>(job.keys_out), job.size, 0, job.bits, run.stream));
 }
@@ -72,7 +72,7 @@ const char* lanewise_baseline_version() {
   return version.c_str();
 }
 
-const char* lanewise_baseline_reduce(baseline_session* run, const reduce_request* job) {
+const char* lanewise_baseline_reduce(baseline_setting* run, const reduce_request* job) {
   if (job->operation == op::argmax && job->in_type == dtype::f32) return argmax(*run, *job);
   if (job->operation == op::max && job->in_type == dtype::f32) {
     return fault_of(cub::DeviceReduce::Max(run->scratch, run->scratch_bytes, static_cast<const float*>(job->in),
@@ -86,7 +86,7 @@ const char* lanewise_baseline_reduce(baseline_session* run, const reduce_request
   return types_not_built;
 }
 
-const char* lanewise_baseline_scan(baseline_session* run, const scan_request* job) {
+const char* lanewise_baseline_scan(baseline_setting* run, const scan_request* job) {
   if (job->exclusive) {
     if (!has_types<uint32_t, uint64_t>(*job)) return types_not_built;
     // The first value's type is what makes CUB add in 64 bits.
@@ -102,7 +102,7 @@ const char* lanewise_baseline_scan(baseline_session* run, const scan_request* jo
   return types_not_built;
 }
 
-const char* lanewise_baseline_histogram(baseline_session* run, const histogram_request* job) {
+const char* lanewise_baseline_histogram(baseline_setting* run, const histogram_request* job) {
   if (job->edges != nullptr) {
     if (job->type != dtype::f32) return types_not_built;
     return fault_of(cub::DeviceHistogram::HistogramRange(
@@ -116,7 +116,7 @@ const char* lanewise_baseline_histogram(baseline_session* run, const histogram_r
   return types_not_built;
 }
 
-const char* lanewise_baseline_radix_sort(baseline_session* run, const radix_sort_request* job) {
+const char* lanewise_baseline_radix_sort(baseline_setting* run, const radix_sort_request* job) {
   if (job->values != nullptr) {
     if (job->key_type != dtype::u32) return types_not_built;
     return fault_of(cub::DeviceRadixSort::SortPairs(

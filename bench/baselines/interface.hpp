@@ -13,7 +13,7 @@ struct CUstream_st;
 namespace lanewise::bench {
 
 /// A baseline is called once with no `scratch`, and only sets `scratch_bytes`. Every later call does the work.
-struct baseline_session {
+struct baseline_setting {
   CUstream_st* stream;
   int threads;
   void* scratch;
@@ -22,7 +22,7 @@ struct baseline_session {
 
 /// Returns null, or what went wrong.
 template <class Request>
-using baseline_function = const char*(baseline_session*, const Request*);
+using baseline_function = const char*(baseline_setting*, const Request*);
 
 // Sizes are `int` because no case is larger, and the vendors' 32-bit paths are their fastest.
 

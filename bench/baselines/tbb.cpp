@@ -34,7 +34,7 @@ Out scan_range(const In* in, Out* out, const tbb::blocked_range<std::int64_t>& r
 }
 
 template <class In, class Out = In>
-const char* scan(const baseline_session& run, const scan_request& job) {
+const char* scan(const baseline_setting& run, const scan_request& job) {
   if (run.scratch == nullptr) return nullptr;
   constexpr int grain = 1 << 14;
   static tbb::task_arena arena;
@@ -61,7 +61,7 @@ const char* lanewise_baseline_version() {
   return version.c_str();
 }
 
-const char* lanewise_baseline_scan(baseline_session* run, const scan_request* job) {
+const char* lanewise_baseline_scan(baseline_setting* run, const scan_request* job) {
   if (job->in_type == dtype::u32 && job->out_type == dtype::u64) return scan<std::uint32_t, std::uint64_t>(*run, *job);
   if (job->in_type != job->out_type) return types_not_built;
   if (job->in_type == dtype::u8) return scan<std::uint8_t>(*run, *job);
