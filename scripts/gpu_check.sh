@@ -95,6 +95,10 @@ run_tests() {
     wait "${group%%:*}" || status=1
     report "${group#*:}" "$logs/${group#*:}"
   done
+  for group in $groups; do
+    ! grep -qsF 'PASSED  ] 0 tests' "$logs/$group" || { say "no case of $group ran" && status=1; }
+  done
+  rm -f "$logs"/*
   return "$status"
 }
 
@@ -118,7 +122,7 @@ stage_racecheck() { sanitize racecheck 40 150000; }
 
 sanitize_large() { SUITES='*large_sizes' sanitize "$1" "$2" 21000000; }
 stage_memcheck-large() { sanitize_large memcheck 1; }
-stage_racecheck-large() { LANEWISE_TEST_CASE='(5000011)' sanitize_large racecheck 2; }
+stage_racecheck-large() { LANEWISE_TEST_CASE='(50000' sanitize_large racecheck 2; }
 
 stage_bench() {
   local model
