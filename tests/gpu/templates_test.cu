@@ -44,6 +44,25 @@ struct triangle {
   }
 };
 
+/// The largest item that the templates take: several triangles side by side.
+struct widest {
+  triangle<std::uint32_t> parts[10];
+  std::uint64_t sum = 0;
+
+  static widest from(std::mt19937_64& random) {
+    widest result{.parts = {}, .sum = random()};
+    for (auto& part : result.parts) part = triangle<std::uint32_t>::from(random);
+    return result;
+  }
+
+  __host__ __device__ widest then(const widest& next) const {
+    widest result{.parts = {}, .sum = sum + next.sum};
+    for (int index = 0; index < 10; ++index) result.parts[index] = parts[index].then(next.parts[index]);
+    return result;
+  }
+};
+static_assert(sizeof(widest) == 128);
+
 struct compose {
   template <class T>
   __device__ T operator()(const T& earlier, const T& later) const {
@@ -107,12 +126,12 @@ class own_type : public testing::Test {
   }
 };
 
-using item_types = testing::Types<affine, triangle<std::uint8_t>, triangle<std::uint64_t>>;
+using item_types = testing::Types<affine, triangle<std::uint8_t>, triangle<std::uint64_t>, widest>;
 TYPED_TEST_SUITE(own_type, item_types, );
 
 TYPED_TEST(own_type, keeps_the_order_of_a_whole_array) {
   const context ctx = context::best();
-  for (const std::int64_t size : {0, 1, 33, 1023, 8192, 8193, 100'000, 5'000'003}) {
+  for (const std::int64_t size : {0, 1, 33, 1023, 8192, 8193, 100'000, 20'000'003 / int{sizeof(TypeParam)}}) {
     this->check(ctx, 1, size, 1, 0);
     this->check(ctx, 1, size, 1, 1);
   }

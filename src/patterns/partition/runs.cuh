@@ -58,6 +58,8 @@ class run_block {
       claim_runs(segment * step_.digits, digits);
       __syncthreads();  // The counters hold where each run starts in the sorted tile.
 
+      if (shape_.role == run_role::alone) write_part_starts(digits);
+
       Key* sorted = dynamic_shared<Key>();
       for_each_held<items>(count, [&](int item) {
         places[item] = place::of(0, counters_[places[item].digit()] + places[item].rank());
@@ -121,11 +123,16 @@ class run_block {
     for (int index = 0; index < digits_per_thread; ++index) {
       if (index >= mine) break;
       counters_[first + index] = start;
-      shifts_[first + index] = alone ? 0 : claimed[index] - start;
-      if (alone) step_.part_starts[first + index] = start;
+      if (lengths[index] != 0) shifts_[first + index] = alone ? 0 : claimed[index] - start;
+
       start += lengths[index];
     }
-    if (alone && threadIdx.x == 0) step_.part_starts[digits] = step_.size;
+  }
+
+  __device__ void write_part_starts(int digits) const {
+    for (int digit = threadIdx.x; digit <= digits; digit += threads) {
+      step_.part_starts[digit] = digit < digits ? counters_[digit] : step_.size;
+    }
   }
 
   template <class T>
