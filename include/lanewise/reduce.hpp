@@ -28,6 +28,9 @@ struct reduce_options {
 /// A float sum adds neighbours in pairs, then pairs of pairs and so on, so it has the same bits on every device.
 /// min and max keep the type; argmin and argmax give the first such index as i64. NaN wins all four, as in NumPy, and
 /// all four refuse an empty line.
+///
+/// A teaching rung adds in an order of its own. "many_blocks", "coarsened" and "warp_shuffle" join their blocks with
+/// atomics, so their rounding, and the sign of a least or greatest zero, may also vary from run to run.
 void reduce(const context& ctx, const any_const_view& in, const any_view& out, const reduce_options& options = {});
 
 /// The `.workspace` that the same call to `reduce` needs.

@@ -24,8 +24,8 @@ struct scan_options {
 /// and `out` may be `in` itself.
 ///
 /// A sum accumulates in the type of `out`: that of `in`, a 64-bit integer for integers, or f64 for f32. Integers wrap.
-/// Float sums repeat bit for bit on one device model, but round differently on another. min and max keep the type,
-/// and stay NaN from the first NaN on.
+/// Float sums repeat bit for bit on one device model, but round differently on another, and with another variant, block
+/// size or tile. min and max keep the type, and stay NaN from the first NaN on.
 void inclusive_scan(const context& ctx, const any_const_view& in, const any_view& out,
                     const scan_options& options = {});
 

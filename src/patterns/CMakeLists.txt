@@ -1,7 +1,10 @@
 # One line for each pattern. RUNGS names its .cu files, from the bottom of the ladder up.
-lanewise_pattern(reduce RUNGS tuned)
-lanewise_pattern(scan RUNGS tuned)
-lanewise_pattern(histogram RUNGS tuned)
-lanewise_pattern(partition RUNGS tuned)
+lanewise_pattern(reduce RUNGS interleaved convergent convergent_last shared_memory many_blocks coarsened
+                 warp_shuffle tuned)
+lanewise_pattern(scan RUNGS thread_chunks kogge_stone double_buffered brent_kung three_phase hierarchical domino
+                 look_back tuned)
+lanewise_pattern(histogram RUNGS global_atomics private_global private_shared contiguous interleaved aggregated
+                 tuned)
+lanewise_pattern(partition RUNGS three_kernels block_reservation tuned)
 
 target_sources(lanewise PRIVATE folds.cpp)

@@ -90,6 +90,7 @@ void solve(call& run, const problem& job) {
 extern const variant<problem> tuned{
     .name = "tuned",
     .idea = "Counters in shared memory: a copy for each bank, or packed in 16 bits, or a cache of common bins.",
+    .improves_on = "aggregated",
     .run = solve};
 
 }  // namespace lanewise::patterns::histogram::inline LANEWISE_BACKEND

@@ -21,6 +21,7 @@ void solve(call& run, const problem& job) {
 extern const variant<problem> tuned{
     .name = "tuned",
     .idea = "Lasting blocks gather keys in shared-memory buckets and write only whole, aligned sectors.",
+    .improves_on = "block_reservation",
     .run = solve};
 
 }  // namespace lanewise::patterns::partition::inline LANEWISE_BACKEND

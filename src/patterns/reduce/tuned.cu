@@ -19,6 +19,7 @@ void solve(call& run, const problem& job) {
 extern const variant<problem> tuned{
     .name = "tuned",
     .idea = "One launch: 16-byte loads, a tile a block, and the last block in folds the rest.",
+    .improves_on = "warp_shuffle",
     .run = solve};
 
 }  // namespace lanewise::patterns::reduce::inline LANEWISE_BACKEND

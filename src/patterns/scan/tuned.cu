@@ -19,6 +19,7 @@ void solve(call& run, const problem& job) {
 extern const variant<problem> tuned{
     .name = "tuned",
     .idea = "One pass: lasting blocks load the next tile while the last one waits for its prefix.",
+    .improves_on = "look_back",
     .run = solve};
 
 }  // namespace lanewise::patterns::scan::inline LANEWISE_BACKEND
