@@ -8,8 +8,10 @@
 // Alignments that nobody would ask for are the one mark that reaches the assembly for templates too. The compiler's
 // last step (compiler/assembly.cpp) reads them and takes them out.
 #define LANEWISE_SIM_SHARED __attribute__((aligned(1 << 17)))
-#define __global__ __attribute__((aligned(1 << 17)))
-#define __constant__ __attribute__((aligned(1 << 18)))
+#define LANEWISE_SIM_GLOBAL __attribute__((aligned(1 << 17)))
+#define LANEWISE_SIM_CONSTANT __attribute__((aligned(1 << 18)))
+#define __global__ LANEWISE_SIM_GLOBAL
+#define __constant__ LANEWISE_SIM_CONSTANT
 #ifndef __shared__
 #define __shared__ static LANEWISE_SIM_SHARED
 #endif
