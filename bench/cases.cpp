@@ -75,6 +75,13 @@ void case_list::add(std::string_view what, std::string_view how, const preparer&
   cases_.push_back({name, std::string(pattern_), "", device_, size, false, {}, prepare});
 }
 
+void case_list::show_ladder_on(std::initializer_list<std::string_view> names) {
+  if (!on_gpu()) return;  // The CPU has no teaching rungs, and its main cases serve.
+  for (benchmark& each : cases_) {
+    for (const std::string_view name : names) each.ladder = each.ladder || each.name == stem(name);
+  }
+}
+
 const std::vector<benchmark>& all_cases() {
   static const std::vector<benchmark> cases = [] {
     std::vector<benchmark> all;
@@ -94,20 +101,23 @@ const benchmark* find_case(std::string_view name) {
   return found == all_cases().end() ? nullptr : &*found;
 }
 
-std::vector<const benchmark*> select_cases(std::span<const std::string> prefixes, device_kind device, bool sweep) {
+std::vector<const benchmark*> select_cases(std::span<const std::string> prefixes, device_kind device,
+                                           selection wanted) {
   const std::string everything[1];
   std::set<const benchmark*> chosen;  // In the order of the list.
   for (const std::string& prefix : prefixes.empty() ? everything : prefixes) {
-    const auto choose = [&](bool mains_only) {
+    const auto choose = [&](selection kind) {
+      if (kind < wanted) return false;
       bool any = false;
       for (const benchmark& candidate : all_cases()) {
-        if (!matches(candidate, prefix, device) || (mains_only && !candidate.main)) continue;
+        const bool of_kind = kind == selection::sweep || (kind == selection::main ? candidate.main : candidate.ladder);
+        if (!of_kind || !matches(candidate, prefix, device)) continue;
         chosen.insert(&candidate);
         any = true;
       }
       return any;
     };
-    if (!choose(!sweep) && !choose(false)) refuse(prefix, device);
+    if (!choose(selection::ladder) && !choose(selection::main) && !choose(selection::sweep)) refuse(prefix, device);
   }
   return {chosen.begin(), chosen.end()};
 }

@@ -41,6 +41,7 @@ struct benchmark {
   bool main;  ///< The others run only in a sweep.
   target aim;
   std::function<contest(workbench&, std::int64_t size)> prepare;
+  bool ladder = false;  ///< Whether it is one of the few that show the steps from rung to rung.
 };
 
 /// Collects one pattern's cases for one device. Names are `[cpu/]pattern/what/size[/how]`.
@@ -63,6 +64,9 @@ class case_list {
 
   /// One case of the sweep, at a size past the cache.
   void add(std::string_view what, std::string_view how, const preparer& prepare);
+
+  /// Picks, by `what/size[/how]`, the cases that `--ladder` runs. Between them, every rung must take one.
+  void show_ladder_on(std::initializer_list<std::string_view> names);
 
  private:
   std::string stem(std::string_view what) const;
@@ -92,10 +96,12 @@ const std::vector<benchmark>& all_cases();
 /// Null if there is none.
 const benchmark* find_case(std::string_view name);
 
+enum class selection : std::uint8_t { ladder, main, sweep };
+
 /// With no prefix, the cases of `device`. A prefix picks those of `device` whose names start with it, "cpu/" aside, and
-/// one that starts with "cpu" picks the CPU's. Without `sweep` it picks only main cases, unless it matches none of
-/// those. Throws value_error for a prefix that picks nothing.
-std::vector<const benchmark*> select_cases(std::span<const std::string> prefixes, device_kind device, bool sweep);
+/// one that starts with "cpu" picks the CPU's. Of those it picks the ladder's, the main ones or all, as `wanted` says,
+/// or the next kind if it matches none. Throws value_error for a prefix that picks nothing.
+std::vector<const benchmark*> select_cases(std::span<const std::string> prefixes, device_kind device, selection wanted);
 
 /// "2^20" for a power of two, and digits for the rest.
 std::string size_name(std::int64_t size);

@@ -95,7 +95,7 @@ result runner::measure(const benchmark& chosen, const contest& match, std::strin
       if (!theirs.passed) row.fault = fmt::format("{}: {}", baseline.name, theirs.fault);
     }
   }
-  const timings times = time_in_turns(watch_, sides, effort_for(bench_.on_gpu(), chosen.main));
+  const timings times = time_in_turns(watch_, sides, effort_for(bench_.on_gpu(), chosen.main && variant == shipped));
   row.rounds = times.rounds;
   row.ms = times.median_ms[0];
   if (sides.size() > 1) row.baseline_ms = times.median_ms[1];

@@ -71,32 +71,42 @@ std::string ratio_cell(const result& row) {
   return !row.right() ? "**wrong**" : row.has_ratio() ? fmt::format("{:.2f}×", row.ratio()) : "";
 }
 
+std::string rate_cell(const result& row) { return row.ms > 0 ? short_number(row.bytes_per_second() / 1e9) : ""; }
+
+std::string share_cell(const result& row) {
+  return row.ms > 0 && row.copy_bytes_per_second > 0 ? fmt::format("{:.0f}%", 100 * row.share_of_copy()) : "";
+}
+
 std::string bar_cell(const entry& each) {
   const double bar = each.spec->aim.bar;
   if (bar == 0) return "";
   return fmt::format("{:g}{}", bar, each.row.has_ratio() && each.row.ratio() >= bar ? "" : " **missed**");
 }
 
-std::string case_table(const entries& some, bool with_targets, bool with_variants = false) {
+std::string case_table(const entries& some, bool with_targets) {
   cells titles{"Case", "ms", "Baseline", "Baseline ms", "Ratio", "GB/s", "Of a copy", "Fits in cache"};
   if (with_targets) titles.insert(titles.begin() + 5, {"Bar", "Goal"});
-  if (with_variants) titles.insert(titles.begin() + 1, "Variant");
   std::string text = table_head(titles);
   for (const entry& each : some) {
     const auto& [spec, row] = each;
-    const bool timed = row.ms > 0 && row.copy_bytes_per_second > 0;
-    cells line{code(spec->name),
-               time_cell(row.ms),
-               plain(row.baseline),
-               time_cell(row.baseline_ms),
-               ratio_cell(row),
-               timed ? short_number(row.bytes_per_second() / 1e9) : "",
-               timed ? fmt::format("{:.0f}%", 100 * row.share_of_copy()) : "",
-               row.fits_in_cache ? "yes" : "no"};
+    cells line{code(spec->name), time_cell(row.ms), plain(row.baseline), time_cell(row.baseline_ms),
+               ratio_cell(row),  rate_cell(row),    share_cell(row),     row.fits_in_cache ? "yes" : "no"};
     if (with_targets)
       line.insert(line.begin() + 5, {bar_cell(each), spec->aim.goal > 0 ? fmt::format("{:g}", spec->aim.goal) : ""});
-    if (with_variants) line.insert(line.begin() + 1, plain(row.variant));
     text += table_row(line);
+  }
+  return text + "\n";
+}
+
+/// The variants of one case, from the lowest rung up.
+std::string ladder_table(const entries& rungs) {
+  std::string text = table_head({"Variant", "ms", "Step", "Ratio", "GB/s", "Of a copy"});
+  double below_ms = 0;
+  for (const auto& [spec, row] : rungs) {
+    const std::string step = row.ms > 0 && below_ms > 0 ? short_number(below_ms / row.ms) + "×" : "";
+    const std::string ratio = row.has_ratio() ? short_number(row.ratio()) + "×" : ratio_cell(row);
+    text += table_row({plain(row.variant), time_cell(row.ms), step, ratio, rate_cell(row), share_cell(row)});
+    below_ms = row.ms;
   }
   return text + "\n";
 }
@@ -196,11 +206,34 @@ class section {
     return page + "\n";
   }
 
-  std::string ladders() const {
-    const entries climbed = those(all_, [&](const entry& each) {
-      return std::ranges::any_of(all_, [&](const entry& other) { return other.spec == each.spec && !other.shipped(); });
-    });
-    return climbed.empty() ? "" : "### Ladders\n\n" + case_table(climbed, false, true);
+  std::string ladders() {
+    std::string page;
+    for (const benchmark& spec : all_cases()) {
+      // Rows are recorded from the lowest rung up, but for the tuned one's, which a plain run may have put first.
+      entries rungs = those(all_, [&](const entry& each) { return each.spec == &spec; });
+      std::ranges::stable_partition(rungs, std::not_fn(&entry::shipped));
+      if (rungs.empty() || rungs.front().shipped()) continue;
+      page += fmt::format("#### {}\n\n", code(spec.name));
+      if (spec.main) page += ladder_plot(spec, rungs);
+      page += ladder_table(rungs);
+    }
+    if (page.empty()) return page;
+    return "### Ladders\n\n**Step** is the time of the row above ÷ this row's. A rung that declines a case has no "
+           "row.\n\n" +
+           page;
+  }
+
+  std::string ladder_plot(const benchmark& spec, const entries& rungs) {
+    std::vector<plot::named_value> bars;
+    for (const auto& [same_spec, row] : rungs) {
+      bars.push_back(
+          {row.verified ? row.variant : row.variant + " (wrong)", row.ms > 0 ? row.bytes_per_second() / 1e9 : 0});
+    }
+    std::string topic = "ladder_" + spec.name;
+    std::ranges::replace_if(topic, [](char letter) { return letter == '/' || letter == '^'; }, '_');
+    return image(topic, "The speed of each rung",
+                 plot::bars_svg(fmt::format("{} on {}", spec.name, rungs.front().row.device),
+                                "Bytes read and written each second.", bars, " GB/s", 0));
   }
 
   std::string name_;

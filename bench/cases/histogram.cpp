@@ -89,6 +89,7 @@ void add_histogram_cases(case_list& cases) {
     add({.type = dtype::f32, .bins = bins, .weighted = true}, "weighted");
     add({.type = dtype::f32, .bins = bins, .given_edges = true}, "edges");
   }
+  cases.show_ladder_on({"u8/256/2^28", "f32/256/2^28", "f32/256/2^26/constant"});
 }
 
 }  // namespace lanewise::bench

@@ -83,6 +83,7 @@ void add_partition_cases(case_list& cases) {
   for (const distribution spread : skewed_spreads) {
     for (const int partitions : {256, 4096, 65536}) add({dtype::u32, partitions, spread}, name_of(spread));
   }
+  cases.show_ladder_on({"u32/256/2^28", "u32/4096/2^28"});
 }
 
 }  // namespace lanewise::bench

@@ -16,15 +16,17 @@ struct setting {
     const input in = bench.generated(in_type, extents);
     const output out = bench.result(out_type, {size / extents[axis]});
     const reduce_options options{.op = operation, .axis = matrix != nullptr ? std::optional(axis) : std::nullopt};
-    const auto check = [=] { return workloads::check_reduce(in.host, out.fetch(ctx), options); };
+    const auto check = [=](std::string_view variant) {
+      return workloads::check_reduce(in.host, out.fetch(ctx), with_variant(options, variant));
+    };
     const std::int64_t bytes = size * size_of(in_type) + out.device.size() * size_of(out_type);
     const reduce_request request{operation,        in_type,           out_type,
                                  in.device.data(), out.device.data(), static_cast<int>(size)};
     return {
         .bytes = bytes,
         .run = [=](std::string_view variant) { reduce(ctx, in.device, out.device, with_variant(options, variant)); },
-        .check = [=](std::string_view) { return check(); },
-        .baseline = bench.on_gpu() && matrix == nullptr ? vendor_rival(bench, "cub", request, check)
+        .check = check,
+        .baseline = bench.on_gpu() && matrix == nullptr ? vendor_rival(bench, "cub", request, [=] { return check(""); })
                                                         : copy_rival(bench, bytes)};
   }
 };
@@ -47,6 +49,7 @@ void add_reduce_cases(case_list& cases) {
       cases.add("f32", form.along(axis), setting{.in_type = dtype::f32, .matrix = &form, .axis = axis});
     }
   }
+  cases.show_ladder_on({"f32/2^10", "f32/2^28"});
 }
 
 }  // namespace lanewise::bench

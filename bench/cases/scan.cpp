@@ -51,6 +51,7 @@ void add_scan_cases(case_list& cases) {
       cases.add("f32", form.along(axis), setting{.in_type = dtype::f32, .matrix = &form, .axis = axis});
     }
   }
+  cases.show_ladder_on({"u32/2^10", "u32/2^28"});
 }
 
 }  // namespace lanewise::bench

@@ -52,7 +52,7 @@ class bench_command final : public command {
   void declare(options& arguments) override {
     arguments.texts("cases", "PREFIX", "Only cases that start so: scan, histogram/f32, cpu/", prefixes_);
     arguments.flag("--sweep", "Also other sizes, types, shapes and skewed data", sweep_);
-    arguments.flag("--ladder", "Time every variant, not just the tuned one", ladder_);
+    arguments.flag("--ladder", "Time every variant, on a few cases of each pattern", ladder_);
     arguments.flag("--list", "Name the cases, with their bars and goals, and run none", list_);
     arguments.flag("--report", "Rewrite docs/performance.md and its plots from bench/results/", report_);
     arguments.flag("--json", "Print one JSON object", as_json_);
@@ -86,7 +86,8 @@ class bench_command final : public command {
 
  private:
   std::vector<const benchmark*> select(device_kind device) const try {
-    return bench::select_cases(prefixes_, device, sweep_);
+    using enum bench::selection;
+    return bench::select_cases(prefixes_, device, sweep_ ? sweep : ladder_ ? ladder : main);
   } catch (const value_error& refusal) {
     throw usage_error("{}", refusal.what());
   }

@@ -9,9 +9,9 @@ namespace {
 
 using names = std::vector<std::string>;
 
-names selected(const names& prefixes, device_kind device, bool sweep = false) {
+names selected(const names& prefixes, device_kind device, selection wanted = selection::main) {
   names found;
-  for (const benchmark* each : select_cases(prefixes, device, sweep)) found.push_back(each->name);
+  for (const benchmark* each : select_cases(prefixes, device, wanted)) found.push_back(each->name);
   return found;
 }
 
@@ -37,15 +37,24 @@ TEST(cases, names_are_unique_and_sizes_fit_the_baselines) {
 TEST(cases, prefixes_pick_for_the_device) {
   EXPECT_EQ(selected({"scan", "scan/u32"}, device_kind::cpu), names{"cpu/scan/u32/2^26"});
   EXPECT_EQ(selected({"scan/u32/2^2"}, device_kind::cuda), names{"scan/u32/2^28"});
-  EXPECT_EQ(selected({"scan/u32/2^2"}, device_kind::cuda, true).size(), 5U);
+  EXPECT_EQ(selected({"scan/u32/2^2"}, device_kind::cuda, selection::sweep).size(), 5U);
   EXPECT_EQ(selected({"scan/u32/2^30"}, device_kind::cuda), names{"scan/u32/2^30"});
   EXPECT_THROW(selected({"scan", "scam"}, device_kind::cuda), value_error);
   EXPECT_THROW(selected({"scan/u32/2^28"}, device_kind::cpu), value_error);
 }
 
+TEST(cases, a_ladder_has_a_few_of_its_own) {
+  EXPECT_EQ(selected({}, device_kind::cuda, selection::ladder),
+            (names{"reduce/f32/2^10", "reduce/f32/2^28", "scan/u32/2^10", "scan/u32/2^28", "histogram/u8/256/2^28",
+                   "histogram/f32/256/2^28", "histogram/f32/256/2^26/constant", "partition/u32/256/2^28",
+                   "partition/u32/4096/2^28"}));
+  EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
+  EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
+}
+
 TEST(cases, each_cpu_case_passes_its_checks_and_fails_them_on_cleared_results) {
   workbench bench(context::cpu());
-  for (const benchmark* each : select_cases({}, device_kind::cpu, true)) {
+  for (const benchmark* each : select_cases({}, device_kind::cpu, selection::sweep)) {
     SCOPED_TRACE(each->name);
     bench.start_case();
     const contest match = each->prepare(bench, 1 << 14);

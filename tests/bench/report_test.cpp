@@ -73,7 +73,7 @@ class report : public testing::Test {
 };
 
 TEST_F(report, replaces_only_what_is_between_the_markers) {
-  const std::vector rows{row("scan/u32/2^28", 0.5), row("scan/f32/2^28", 1), row("scan/u32/2^28", 4, 1, "naive")};
+  const std::vector rows{row("scan/u32/2^28", 0.5), row("scan/f32/2^28", 1)};
   const std::vector<report_file> files = make(page_, rows);
   ASSERT_EQ(files.size(), 2U);
   EXPECT_EQ(files[0].path, "docs/performance/card_main.svg");
@@ -84,9 +84,27 @@ TEST_F(report, replaces_only_what_is_between_the_markers) {
   EXPECT_EQ(occurrences(page, "| `scan/u32/2^28` | 0.500 | Rival 1.0 | 1.00 | 2.00× | 1.05 | 1.2 | 2.00 | 50% | no |"),
             1);
   EXPECT_EQ(occurrences(page, "**missed**"), 1);
-  EXPECT_EQ(occurrences(page, "| naive | 4.00 |"), 1);
+  EXPECT_EQ(occurrences(page, "### Ladders"), 0);
   EXPECT_EQ(occurrences(page, "Card \"&lt;b&gt;\" \\|"), 1);
   EXPECT_EQ(make(page, rows).back().text, page);
+}
+
+TEST_F(report, shows_each_ladder_from_the_lowest_rung_up) {
+  std::vector rows{row("scan/u32/2^28", 0.5), row("scan/u32/2^28", 100, 1, "slow_one"),
+                   row("scan/u32/2^28", 4, 1, "fair"), row("scan/u32/2^10", 0, 0, "broken"), row("scan/f32/2^28", 1)};
+  rows[3].verified = false;
+  const std::vector<report_file> files = make(page_, rows);
+  ASSERT_EQ(files.size(), 3U);
+  EXPECT_EQ(files[1].path, "docs/performance/card_ladder_scan_u32_2_28.svg");
+  EXPECT_EQ(occurrences(files[1].text, "slow_one"), 1);
+  const std::string& page = files[2].text;
+  EXPECT_EQ(occurrences(page, "#### "), 2);
+  EXPECT_EQ(occurrences(page, "| broken |  |  | **wrong** |"), 1);
+  EXPECT_EQ(occurrences(page,
+                        "| slow\\_one | 100 |  | 0.0100× | 0.0100 | 0% |\n"
+                        "| fair | 4.00 | 25.0× | 0.250× | 0.250 | 6% |\n"
+                        "| tuned | 0.500 | 8.00× | 2.00× | 2.00 | 50% |\n"),
+            1);
 }
 
 TEST_F(report, lists_losses_and_wrong_results) {
