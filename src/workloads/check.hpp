@@ -16,9 +16,9 @@ struct verdict {
   std::string fault{};     ///< The first thing wrong, with its position and both values.
 };
 
+// Pass the variant that ran, with its block size and tile: one that adds many floats in a row, as "reference" does in a
+// scan, is owed a wider bound.
 verdict check_reduce(const any_const_view& in, const any_const_view& out, const reduce_options& options);
-
-/// Pass the variant that ran: "reference" adds floats left to right, as NumPy does, and is owed a wider bound.
 verdict check_scan(const any_const_view& in, const any_const_view& out, bool exclusive, const scan_options& options);
 
 verdict check_histogram(const any_const_view& values, const any_const_view& counts, const histogram_options& options);

@@ -39,14 +39,18 @@ void check_exact(const items& in, const items& out, std::int64_t first, op opera
   found.compare(out, items_of(expected), first);
 }
 
-void check_float_sums(const items& in, const items& out, std::int64_t first, findings& found) {
+void check_float_sums(const items& in, const items& out, std::int64_t first, const reduce_options& options,
+                      findings& found) {
   const std::int64_t length = in.size / out.size;
+  // The rungs that join their blocks with atomics keep an f32 sum's total in f64.
+  const double serial = serial_depth(length, options.variant, options.block_size, options.tile, in.type == dtype::f64);
+  const double depth = blocked_depth(length, 256 + serial);
   double worst = 0;
   for (std::int64_t line = 0; line < out.size; ++line) {
     fine_sum sum;
     for (const fine_sum& part : chunk_sums(in.part(line * length, length))) sum.add(part);
     const auto actual = static_cast<double>(out.at(line));
-    worst = std::max(worst, found.compare_sum(actual, out.type, sum, blocked_depth(length, 256), first + line));
+    worst = std::max(worst, found.compare_sum(actual, out.type, sum, depth, first + line));
   }
   found.note_error(worst);
 }
@@ -61,7 +65,7 @@ verdict check_reduce(const any_const_view& in, const any_const_view& out, const 
   for_pieces(results.size, lines_per_task, [&](std::int64_t first, std::int64_t count) {
     const items some = lines.part(first * lines.length, count * lines.length);
     if (options.op == op::sum && detail::is_float(in.type())) {
-      check_float_sums(some, results.part(first, count), first, found);
+      check_float_sums(some, results.part(first, count), first, options, found);
     } else {
       check_exact(some, results.part(first, count), first, options.op, found);
     }

@@ -46,7 +46,7 @@ void check_exact(const scanned& job, op operation, findings& found) {
   });
 }
 
-void check_float_sums(const scanned& job, bool left_to_right, findings& found) {
+void check_float_sums(const scanned& job, double serial, findings& found) {
   const std::int64_t length = job.in.size / job.lines;
   std::vector<fine_sum> before = chunk_sums(job.in.part(0, (job.in.size - 1) / chunk * chunk));
   before.insert(before.begin(), fine_sum{});
@@ -55,7 +55,7 @@ void check_float_sums(const scanned& job, bool left_to_right, findings& found) {
   for_pieces(job.in.size, chunk, [&](std::int64_t first, std::int64_t count) {
     const std::vector<double> terms = job.in.part(first, count).reals();
     const std::vector<double> results = job.out.part(first, count).reals();
-    const double most_depth = left_to_right ? length : blocked_depth(std::min(first + count, length), 4096);
+    const double most_depth = blocked_depth(std::min(first + count, length), 4096 + serial);
     fine_sum sum = before[first / chunk];
     double worst = 0;
     for (std::int64_t index = 0, in_line = first; index < count; ++index, ++in_line) {
@@ -83,13 +83,15 @@ verdict check_scan(const any_const_view& in, const any_const_view& out, bool exc
   const std::int64_t lines = terms.size / length;
   // Where there are many lines, any variant may give each to one thread.
   const bool left_to_right = options.variant == "reference" || lines > 1;
+  const double serial =
+      left_to_right ? length : serial_depth(length, options.variant, options.block_size, options.tile, true);
   findings found("out", lines > 1 ? length : 0);
   for_pieces(lines, chunk / std::min(length, chunk), [&](std::int64_t first, std::int64_t count) {
     const std::int64_t position = first * length;
     const scanned job{terms.part(position, count * length), results.part(position, count * length), count, position,
                       exclusive};
     if (options.op == op::sum && detail::is_float(in.type())) {
-      check_float_sums(job, left_to_right, found);
+      check_float_sums(job, serial, found);
     } else {
       check_exact(job, options.op, found);
     }

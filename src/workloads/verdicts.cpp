@@ -22,6 +22,26 @@ std::vector<fine_sum> chunk_sums(const items& terms) {
   return sums;
 }
 
+double serial_depth(std::int64_t terms, std::string_view variant, int block_size, int tile,
+                    bool rounds_between_blocks) {
+  struct defaults {
+    std::string_view variant;
+    int block_size;
+    int tile;
+  };
+  // In thread_chunks and three_phase, it is a thread's own run that grows with the input.
+  constexpr defaults serial_rungs[] = {{"many_blocks", 256, 1},   {"coarsened", 256, 16},  {"warp_shuffle", 256, 16},
+                                       {"thread_chunks", 256, 1}, {"three_phase", 128, 1}, {"domino", 256, 15},
+                                       {"look_back", 256, 15}};
+  for (const defaults& usual : serial_rungs) {
+    if (usual.variant != variant) continue;
+    const double run = tile > 0 ? tile : usual.tile;
+    const double threads = block_size > 0 ? block_size : usual.block_size;
+    return 2 * run + (rounds_between_blocks ? terms / (threads * run) : 0);
+  }
+  return 0;
+}
+
 void findings::compare(const items& actual, const items& expected, std::int64_t first) {
   if (actual.size == 0 || std::memcmp(actual.data, expected.data, actual.size * size_of(actual.type)) == 0) return;
   double worst = 0;

@@ -53,9 +53,13 @@ struct fine_sum {
 std::vector<fine_sum> chunk_sums(const items& terms);
 
 /// How many roundings a term may meet in a parallel sum: `in_block` in its own block, and then one for each block.
-inline double blocked_depth(std::int64_t terms, int in_block) {
+inline double blocked_depth(std::int64_t terms, double in_block) {
   return std::min<double>(terms, in_block + 2 * std::sqrt(terms));
 }
+
+/// What a teaching rung adds to that, where one thread adds `tile` terms in a row or sums pass through every block in
+/// turn. Zero for the variants that only build trees.
+double serial_depth(std::int64_t terms, std::string_view variant, int block_size, int tile, bool rounds_between_blocks);
 
 /// Collects comparisons from any thread, and keeps the fault with the lowest position.
 class findings {

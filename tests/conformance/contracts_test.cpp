@@ -22,7 +22,11 @@ std::string when(const std::string& moment, const std::string& fault) {
   return fault.empty() ? fault : moment + ": " + fault;
 }
 
-bool has_float_sums(const trial& job) { return job.repeatable && is_float(job.operands[1].type); }
+/// Whether the results are floats that must have the same bits on every run. reduce.hpp names the exceptions.
+bool owes_the_same_rounding(const trial& job, std::string_view variant) {
+  const bool on_atomics = variant == "many_blocks" || variant == "coarsened" || variant == "warp_shuffle";
+  return job.repeatable && is_float(job.operands[1].type) && !on_atomics;
+}
 
 /// A workspace full of ones, at an odd address, that notices writes past either end.
 class dirty_workspace {
@@ -108,7 +112,7 @@ TEST_P(contracts, scratch_stops_growing_once_warm) {
 TEST_P(contracts, results_do_not_depend_on_alignment) {
   run_samples([&](staged& arrays, std::uint64_t seed) -> std::string {
     if (std::string fault = arrays.run(seed); !fault.empty()) return fault;
-    if (!has_float_sums(arrays.job) || variant() != "tuned") return {};  // Nothing else is owed the same rounding.
+    if (!owes_the_same_rounding(arrays.job, variant()) || variant() == "reference") return {};
     for (const int offset : {1, 2, 7}) {
       trial moved = arrays.job;
       moved.operands[0].place.offset = offset;
@@ -186,10 +190,11 @@ TEST_P(stream_contracts, results_hold_while_another_stream_is_busy) {
   staged neighbour(trial_of(fold_case{sum, {sanitized ? 50'001 : 20'000'003}}), context::cuda_stream(stream.get()), {});
   neighbour.load(1);
   run_samples([&](staged& arrays, std::uint64_t seed) -> std::string {
-    const bool float_sums = has_float_sums(arrays.job) && variant() == "tuned";
+    const bool float_sums = owes_the_same_rounding(arrays.job, variant());
+    const int rounds = !float_sums || sanitized ? 2 : GetParam().teaches() ? 10 : 100;
     std::string expected;
     arrays.load(seed);
-    for (int round = 0; round < (float_sums && !sanitized ? 100 : 2); ++round) {
+    for (int round = 0; round < rounds; ++round) {
       if (!float_sums) arrays.reload();
       for (int calls = 0; calls <= round % 3; ++calls) neighbour.call();
       arrays.call();

@@ -59,7 +59,8 @@ TEST_P(reduce_answers, sums) {
     sum(u32, u64, {0xffffffff}, copies, 0xffffffffL * copies);
     sum(f32, f64, {0x1p24, 1}, 2 * copies, (0x1p24L + 1) * copies);
   }
-  sum(f32, f32, {0x1p24, 1, 1, 1}, 4, 0x1p24 + 2);  // (2^24 + 1) + (1 + 1); left to right it would be 2^24.
+  // (2^24 + 1) + (1 + 1); left to right it would be 2^24. A teaching rung has an order of its own.
+  if (!GetParam().teaches()) sum(f32, f32, {0x1p24, 1, 1, 1}, 4, 0x1p24 + 2);
   sum(f32, f32, {1}, 20'000'000, 20'000'000);
 }
 
@@ -71,7 +72,11 @@ TEST_P(reduce_answers, every_other_item) {
   }
 }
 
-TEST_P(reduce_answers, each_axis) {
+LANEWISE_RUN_ON(reduce_answers, targets_of({"reduce"}));
+
+class shipped_reduce_answers : public suite {};
+
+TEST_P(shipped_reduce_answers, each_axis) {
   fold_case job{{fold_kind::reduce, op::sum, i32, i32}, {2, 3}, 0, listed({1, 2, 3, 40, 50, 60})};
   run(trial_of(job).expecting(1, {41, 52, 63}));
   job.axis = -1;
@@ -80,7 +85,7 @@ TEST_P(reduce_answers, each_axis) {
   run(trial_of(job).expecting(1, {54, 102}));
 }
 
-LANEWISE_RUN_ON(reduce_answers, targets_of({"reduce"}));
+LANEWISE_RUN_ON(shipped_reduce_answers, shipped(targets_of({"reduce"})));
 
 class scan_answers : public suite {
  protected:
@@ -110,6 +115,8 @@ TEST_P(scan_answers, extremes_and_first_items) {
 }
 
 TEST_P(scan_answers, the_output_type_accumulates) {
+  const fold_case past_32_bits{{fold_kind::inclusive, op::sum, u32, u64}, {3}, {}, listed({0xffffffff})};
+  run(trial_of(past_32_bits).expecting(1, {0xffffffff, 0x1fffffffe, 0x2fffffffd}));
   for (const std::int64_t size : {300, 70'001, 1'050'001}) {
     for (const dtype out : {u64, u8}) {
       values counts(size);

@@ -30,7 +30,7 @@ trial reduce_trial(const fold_case& job) {
     if (!job.keeps_axis) out_extents.erase(along);
   }
   const auto options = [operation = job.what.operation, axis = job.axis](const call_site& at) {
-    return reduce_options{.op = operation, .axis = axis, .variant = at.variant, .workspace = at.workspace};
+    return at.complete(reduce_options{.op = operation, .axis = axis});
   };
   trial made{
       title_of("reduce", job),
@@ -49,7 +49,7 @@ trial scan_trial(const fold_case& job) {
   const bool exclusive = job.what.kind == fold_kind::exclusive;
   const auto scan = exclusive ? exclusive_scan : inclusive_scan;
   const auto options = [operation = job.what.operation, axis = job.axis](const call_site& at) {
-    return scan_options{.op = operation, .axis = axis, .variant = at.variant, .workspace = at.workspace};
+    return at.complete(scan_options{.op = operation, .axis = axis});
   };
   return {title_of(exclusive ? "exclusive_scan" : "inclusive_scan", job),
           {{"in", job.what.in, job.extents, job.in, job.fill},
@@ -68,6 +68,8 @@ std::vector<trial> fold_samples(fold_kind kind, const fold& other) {
   const fold u32{kind, op::sum, dtype::u32, dtype::u32};
   const fold_case cases[] = {{f32, {200}},
                              {u32, {200}},
+                             {f64, {1000}},
+                             {f32, {9001}},
                              {f32, {1'000'003}},
                              {u32, {5'000'011}},
                              {f64, {150'001}},

@@ -56,18 +56,6 @@ TEST_P(folds, sizes_around_every_tile) {
   }
 }
 
-TEST_P(folds, large_sizes) {
-  for (const std::int64_t size : large_sizes()) {
-    for (const fold& what : some_folds(40)) {
-      run_if_valid({what, {size}, {}, telling_fill(what), pick({placement{}, at_offset(1)})});
-    }
-  }
-  for (const fold& what : every_fold) {
-    if (what.kind == fold_kind::exclusive && !one_in(4)) continue;
-    run_if_valid({what, {20'000'003 / size_of(what.out)}, {}, telling_fill(what)});
-  }
-}
-
 TEST_P(folds, misaligned_arrays) {
   for (int offset = 1; offset < 16; ++offset) {
     for (const fold& what : some_folds(4)) {
@@ -79,27 +67,6 @@ TEST_P(folds, misaligned_arrays) {
       }
     }
   }
-}
-
-TEST_P(folds, short_rows_and_long_columns) {
-  std::vector<shape> shapes;
-  for (const int length : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 100}) {
-    shapes.push_back({40'000 / length + 1, length});
-  }
-  run_each_axis(shapes, 6);
-}
-
-TEST_P(folds, medium_rows_and_columns) {
-  std::vector<shape> shapes;
-  for (int length = 128; length <= 32'768; length *= 2) {
-    for (const int step : {-1, 0, 1}) shapes.push_back({2 + 65'536 / length - step, length + step});
-  }
-  run_each_axis(shapes, 10);
-}
-
-TEST_P(folds, long_lines_and_many_lines) {
-  run_each_axis({{1, 100'003}, {3, 100'003}, {100'003, 3}, {600, 601}, {9001, 40}}, 12);
-  run_each_axis({{2, 2'100'000}, {2'100'000, 2}, {70'001, 33}, {140, 40'001}, {3000, 2049}}, 50);
 }
 
 TEST_P(folds, many_dimensions_and_empty_ones) {
@@ -146,20 +113,6 @@ TEST_P(folds, nan_infinity_zeros_and_type_limits) {
   }
 }
 
-TEST_P(folds, one_extreme_at_each_boundary) {
-  constexpr std::int64_t size = 66'001;
-  for (const std::int64_t place : small_sizes()) {
-    if (place >= size) break;
-    for (const fold& what : some_folds(12)) {
-      if (what.operation == op::sum) continue;
-      const value winner = is_float(what.in) && one_in(2) ? nan : seeks_greatest(what) ? 120 : 1;
-      // Its twins come later, so they must lose.
-      const filler fill = planted(between(10, 100), {place, place + roll(size - place), size - 1}, winner);
-      run_if_valid({what, {size}, {}, fill, pick({placement{}, at_offset(3)})});
-    }
-  }
-}
-
 TEST_P(folds, random_cases) {
   for (int round = 0; round < 1000; ++round) {
     fold_case job{pick(every_fold), {}};
@@ -180,7 +133,67 @@ TEST_P(folds, random_cases) {
   }
 }
 
-TEST_P(folds, scratch_is_under_one_percent) {
+LANEWISE_RUN_ON(folds, targets_of({"reduce", "scan"}));
+
+// No teaching rung takes an axis or a position. The sweeps above show that they decline those.
+class shipped_folds : public folds {};
+
+TEST_P(shipped_folds, short_rows_and_long_columns) {
+  std::vector<shape> shapes;
+  for (const int length : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 100}) {
+    shapes.push_back({40'000 / length + 1, length});
+  }
+  run_each_axis(shapes, 6);
+}
+
+TEST_P(shipped_folds, medium_rows_and_columns) {
+  std::vector<shape> shapes;
+  for (int length = 128; length <= 32'768; length *= 2) {
+    for (const int step : {-1, 0, 1}) shapes.push_back({2 + 65'536 / length - step, length + step});
+  }
+  run_each_axis(shapes, 10);
+}
+
+TEST_P(shipped_folds, one_extreme_at_each_boundary) {
+  constexpr std::int64_t size = 66'001;
+  for (const std::int64_t place : small_sizes()) {
+    if (place >= size) break;
+    for (const fold& what : some_folds(12)) {
+      if (what.operation == op::sum) continue;
+      const value winner = is_float(what.in) && one_in(2) ? nan : seeks_greatest(what) ? 120 : 1;
+      // Its twins come later, so they must lose.
+      const filler fill = planted(between(10, 100), {place, place + roll(size - place), size - 1}, winner);
+      run_if_valid({what, {size}, {}, fill, pick({placement{}, at_offset(3)})});
+    }
+  }
+}
+
+LANEWISE_RUN_ON(shipped_folds, shipped(targets_of({"reduce", "scan"})));
+
+class large_folds : public folds {};
+
+TEST_P(large_folds, large_sizes) {
+  for (const std::int64_t size : large_sizes()) {
+    for (const fold& what : some_folds(40)) {
+      run_if_valid({what, {size}, {}, telling_fill(what), pick({placement{}, at_offset(1)})});
+    }
+  }
+  for (const fold& what : every_fold) {
+    if (what.kind == fold_kind::exclusive && !one_in(4)) continue;
+    run_if_valid({what, {20'000'003 / size_of(what.out)}, {}, telling_fill(what)});
+  }
+}
+
+LANEWISE_RUN_ON(large_folds, targets_of({"reduce", "scan"}));
+
+class large_shipped_folds : public folds {};
+
+TEST_P(large_shipped_folds, long_lines_and_many_lines) {
+  run_each_axis({{1, 100'003}, {3, 100'003}, {100'003, 3}, {600, 601}, {9001, 40}}, 12);
+  run_each_axis({{2, 2'100'000}, {2'100'000, 2}, {70'001, 33}, {140, 40'001}, {3000, 2049}}, 50);
+}
+
+TEST_P(large_shipped_folds, scratch_is_under_one_percent) {
   constexpr std::int64_t bytes = 1 << 27;
   constexpr std::size_t limit = bytes / 100 + (1 << 20);
   for (const fold& what : every_fold) {
@@ -192,6 +205,8 @@ TEST_P(folds, scratch_is_under_one_percent) {
     }
   }
 }
+
+LANEWISE_RUN_ON(large_shipped_folds, shipped(targets_of({"reduce", "scan"})));
 
 TEST(cpu_scratch, grows_by_a_constant_for_each_thread) {
   constexpr int threads = 16;
@@ -209,8 +224,6 @@ TEST(cpu_scratch, grows_by_a_constant_for_each_thread) {
     }
   }
 }
-
-LANEWISE_RUN_ON(folds, targets_of({"reduce", "scan"}));
 
 class scans : public folds {};
 

@@ -121,7 +121,11 @@ TEST_P(histogram_answers, automatic_range) {
   expect(even(i8, {}), {-128, 127, 0}, {1, 2});
 }
 
-TEST_P(histogram_answers, given_edges) {
+LANEWISE_RUN_ON(histogram_answers, targets_of({"histogram"}));
+
+class shipped_histogram_answers : public histogram_answers {};
+
+TEST_P(shipped_histogram_answers, given_edges) {
   for (const dtype type : {u8, i32, f32}) {
     expect(on_edges(type, type, {1, 2, 2, 5, 5}), {0, 1, 2, 3, 5, 6}, {1, 0, 2, 1});
   }
@@ -135,7 +139,7 @@ TEST_P(histogram_answers, given_edges) {
   }
 }
 
-TEST_P(histogram_answers, weights) {
+TEST_P(shipped_histogram_answers, weights) {
   for (const dtype weight_type : {f32, f64}) {
     histogram_case job = even(f32, bin_range{0, 3});
     job.weight_type = weight_type;
@@ -144,7 +148,7 @@ TEST_P(histogram_answers, weights) {
   }
 }
 
-LANEWISE_RUN_ON(histogram_answers, targets_of({"histogram"}));
+LANEWISE_RUN_ON(shipped_histogram_answers, shipped(targets_of({"histogram"})));
 
 }  // namespace
 }  // namespace lanewise::tests

@@ -17,11 +17,9 @@ trial trial_of(const histogram_case& job) {
   if (job.weight_type) operands.push_back({"weights", *job.weight_type, job.extents, job.side, job.weights});
 
   const auto options = [=, range = job.range](const call_site& at) {
-    return histogram_options{.range = range,
-                             .edges = given_edges ? at.arrays[2] : any_view{},
-                             .weights = weighted ? at.arrays.back() : any_view{},
-                             .variant = at.variant,
-                             .workspace = at.workspace};
+    return at.complete(histogram_options{.range = range,
+                                         .edges = given_edges ? at.arrays[2] : any_view{},
+                                         .weights = weighted ? at.arrays.back() : any_view{}});
   };
   return {
       job.range ? message("histogram ", job.range->low, " to ", job.range->high) : "histogram",
@@ -39,6 +37,7 @@ std::vector<trial> histogram_samples() {
   const histogram_case cases[] = {
       {dtype::u8, {200}, 256, bytes},
       {dtype::f32, {200}, 10, unit},
+      {dtype::f64, {9001}, 1000, unit, uniform},
       {dtype::u8, {3'000'001}, 256, bytes},
       {dtype::f32, {500'009}, 256, unit, uniform},
       {dtype::f32, {150'001}, 4096, unit, drawn(distribution::zipf)},

@@ -53,30 +53,6 @@ TEST_P(histograms, every_number_of_bins) {
   }
 }
 
-TEST_P(histograms, the_most_bins) {
-  check(even(dtype::u32, 1'000'003, max_bins));
-  check(even(dtype::f32, 100'003, max_bins - 1, distribution::zipf));
-  check(even(dtype::u8, 100'003, max_bins));
-  check(with_edges(even(dtype::f64, 100'003, max_bins), dtype::f64, 1));
-}
-
-TEST_P(histograms, large_sizes) {
-  for (const std::int64_t bins : {256, 1700, 4096, 28'000, 57'000, 65'536, 120'000, 500'000, 1 << 20}) {
-    check(even(dtype::f32, 5'000'011, bins));
-    check(even(pick(all_dtypes), pick({4'500'000, 8'388'609}), bins, pick(workloads::all_distributions)));
-  }
-  for (const dtype type : all_dtypes) check(even(type, 20'000'003 / (1 + size_of(type) / 4), 256));
-}
-
-// Counters narrower than 32 bits overflow here: every block sees one value more than 65,535 times.
-TEST_P(histograms, one_value_many_times) {
-  for (const std::int64_t bins : {256, 4096, 65'536, 100'001, 1 << 20}) {
-    check(even(dtype::u16, 20'000'003, bins, distribution::constant));
-    check({dtype::f32, {20'000'003}, bins, bin_range{0, 1}, listed({0.5, 0.5 + 1.0L / bins})});
-  }
-  check(even(dtype::u8, 40'000'003, 256, distribution::constant));
-}
-
 TEST_P(histograms, skewed_data) {
   for (const std::int64_t bins : bin_counts) {
     for (const distribution spread : {distribution::zipf, distribution::constant, distribution::sorted}) {
@@ -96,33 +72,6 @@ TEST_P(histograms, misaligned_arrays) {
       job.counts_offset = static_cast<int>(roll(16));
       check(job);
     }
-  }
-}
-
-TEST_P(histograms, given_edges) {
-  for (const std::int64_t bins : bin_counts) {
-    for (const dtype type : all_dtypes) {
-      if (bins > 10'000 && !one_in(3)) continue;
-      check(with_edges(even(type, 20'011, bins), pick({type, dtype::f64}), pick({1, 1, 3})));
-    }
-  }
-  for (const dtype type : {dtype::u8, dtype::f32, dtype::i64}) check(with_edges(even(type, 2'000'003, 300), type, 1));
-}
-
-TEST_P(histograms, weights) {
-  for (const std::int64_t bins : bin_counts) {
-    for (const dtype weight_type : {dtype::f32, dtype::f64}) {
-      const histogram_case job = even(pick(all_dtypes), 40'001, bins, pick(workloads::all_distributions));
-      check(with_weights(job, weight_type, mixed()));
-      check(with_weights(with_edges(job, dtype::f64, 1), weight_type, small_whole()));
-    }
-  }
-  for (const dtype type : all_dtypes) {
-    check(with_weights(even(type, 0, 10), pick_float(), mixed()));
-    check(with_weights(even(type, 5001, 100), pick_float(), with_specials(mixed(), 200)));
-  }
-  for (const std::int64_t bins : {10, 4096, 100'000}) {
-    check(with_weights(even(pick({dtype::u8, dtype::f32}), 2'000'003, bins), pick_float(), mixed()));
   }
 }
 
@@ -185,6 +134,66 @@ TEST_P(histograms, random_cases) {
 }
 
 LANEWISE_RUN_ON(histograms, targets_of({"histogram"}));
+
+// No teaching rung takes edges or weights. The sweeps above show that they decline those.
+class shipped_histograms : public histograms {};
+
+TEST_P(shipped_histograms, given_edges) {
+  for (const std::int64_t bins : bin_counts) {
+    for (const dtype type : all_dtypes) {
+      if (bins > 10'000 && !one_in(3)) continue;
+      check(with_edges(even(type, 20'011, bins), pick({type, dtype::f64}), pick({1, 1, 3})));
+    }
+  }
+  for (const dtype type : {dtype::u8, dtype::f32, dtype::i64}) check(with_edges(even(type, 2'000'003, 300), type, 1));
+}
+
+TEST_P(shipped_histograms, weights) {
+  for (const std::int64_t bins : bin_counts) {
+    for (const dtype weight_type : {dtype::f32, dtype::f64}) {
+      const histogram_case job = even(pick(all_dtypes), 40'001, bins, pick(workloads::all_distributions));
+      check(with_weights(job, weight_type, mixed()));
+      check(with_weights(with_edges(job, dtype::f64, 1), weight_type, small_whole()));
+    }
+  }
+  for (const dtype type : all_dtypes) {
+    check(with_weights(even(type, 0, 10), pick_float(), mixed()));
+    check(with_weights(even(type, 5001, 100), pick_float(), with_specials(mixed(), 200)));
+  }
+  for (const std::int64_t bins : {10, 4096, 100'000}) {
+    check(with_weights(even(pick({dtype::u8, dtype::f32}), 2'000'003, bins), pick_float(), mixed()));
+  }
+}
+
+LANEWISE_RUN_ON(shipped_histograms, shipped(targets_of({"histogram"})));
+
+class large_histograms : public histograms {};
+
+TEST_P(large_histograms, the_most_bins) {
+  check(even(dtype::u32, 1'000'003, max_bins));
+  check(even(dtype::f32, 100'003, max_bins - 1, distribution::zipf));
+  check(even(dtype::u8, 100'003, max_bins));
+  check(with_edges(even(dtype::f64, 100'003, max_bins), dtype::f64, 1));
+}
+
+TEST_P(large_histograms, large_sizes) {
+  for (const std::int64_t bins : {256, 1700, 4096, 28'000, 57'000, 65'536, 120'000, 500'000, 1 << 20}) {
+    check(even(dtype::f32, 5'000'011, bins));
+    check(even(pick(all_dtypes), pick({4'500'000, 8'388'609}), bins, pick(workloads::all_distributions)));
+  }
+  for (const dtype type : all_dtypes) check(even(type, 20'000'003 / (1 + size_of(type) / 4), 256));
+}
+
+// Counters narrower than 32 bits overflow here: every block sees one value more than 65,535 times.
+TEST_P(large_histograms, one_value_many_times) {
+  for (const std::int64_t bins : {256, 4096, 65'536, 100'001, 1 << 20}) {
+    check(even(dtype::u16, 20'000'003, bins, distribution::constant));
+    check({dtype::f32, {20'000'003}, bins, bin_range{0, 1}, listed({0.5, 0.5 + 1.0L / bins})});
+  }
+  check(even(dtype::u8, 40'000'003, 256, distribution::constant));
+}
+
+LANEWISE_RUN_ON(large_histograms, targets_of({"histogram"}));
 
 }  // namespace
 }  // namespace lanewise::tests

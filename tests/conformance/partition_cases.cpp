@@ -16,11 +16,7 @@ trial trial_of(const partition_case& job) {
         {"values_out", type, job.extents, at_offset(job.values_out_offset), {}, job.values_in_place ? 3 : -1});
   }
   const auto options = [partitions = job.partitions, start_bit = job.start_bit, hash = job.hash](const call_site& at) {
-    return partition_options{.partitions = partitions,
-                             .start_bit = start_bit,
-                             .hash = hash,
-                             .variant = at.variant,
-                             .workspace = at.workspace};
+    return at.complete(partition_options{.partitions = partitions, .start_bit = start_bit, .hash = hash});
   };
   const auto call = [=](const call_site& at) {
     const std::vector<any_view>& a = at.arrays;
@@ -48,6 +44,7 @@ trial trial_of(const partition_case& job) {
 std::vector<trial> partition_samples() {
   const partition_case cases[] = {
       {dtype::u32, {200}, 4},
+      {dtype::u64, {9001}, 100},
       {dtype::u32, {3'000'001}, 1024},
       {dtype::u8, {70'001}, 1},
       {dtype::u32, {200'003}, 256},

@@ -59,17 +59,6 @@ TEST_P(partitions, every_count_and_width) {
   }
 }
 
-TEST_P(partitions, large_sizes) {
-  for (const std::int64_t count : partition_counts) {
-    check({u32, {pick({8'388'608, 13'000'001})}, count});
-    check(any_bits(pick(key_widths), pick({1'048'577, 5'000'011}), count, pick(value_widths)));
-  }
-  for (const dtype type : key_widths) {
-    check(any_bits(type, 20'000'003 / (1 + size_of(type) / 4), pick({100, 1024}), {}));
-    check(any_bits(type, 5'000'011, pick({256, 5000}), u64));
-  }
-}
-
 TEST_P(partitions, every_start_bit_and_type) {
   for (const dtype type : all_dtypes) {
     for (int start_bit = 0; start_bit < 64; ++start_bit) {
@@ -196,7 +185,26 @@ TEST_P(partitions, the_hash_never_changes) {
   }
 }
 
-TEST_P(partitions, scratch_is_at_most_one_copy) {
+LANEWISE_RUN_ON(partitions, targets_of({"partition"}));
+
+class large_partitions : public partitions {};
+
+TEST_P(large_partitions, large_sizes) {
+  for (const std::int64_t count : partition_counts) {
+    check({u32, {pick({8'388'608, 13'000'001})}, count});
+    check(any_bits(pick(key_widths), pick({1'048'577, 5'000'011}), count, pick(value_widths)));
+  }
+  for (const dtype type : key_widths) {
+    check(any_bits(type, 20'000'003 / (1 + size_of(type) / 4), pick({100, 1024}), {}));
+    check(any_bits(type, 5'000'011, pick({256, 5000}), u64));
+  }
+}
+
+LANEWISE_RUN_ON(large_partitions, targets_of({"partition"}));
+
+class large_shipped_partitions : public partitions {};
+
+TEST_P(large_shipped_partitions, scratch_is_at_most_one_copy) {
   constexpr std::int64_t size = 1 << 27;
   for (const std::int64_t count : partition_counts) {
     // The counters do not grow with the input, but there are some for each partition and each thread.
@@ -210,7 +218,7 @@ TEST_P(partitions, scratch_is_at_most_one_copy) {
   }
 }
 
-LANEWISE_RUN_ON(partitions, targets_of({"partition"}));
+LANEWISE_RUN_ON(large_shipped_partitions, shipped(targets_of({"partition"})));
 
 }  // namespace
 }  // namespace lanewise::tests

@@ -24,7 +24,7 @@ int poison_for(std::uint64_t seed) {
 }  // namespace
 
 staged::staged(trial description, const context& ctx, std::string_view variant)
-    : job(std::move(description)), site{ctx, variant} {
+    : job(std::move(description)), site{ctx, variant, job.rung} {
   const std::int64_t guard = chosen_settings().exact_memory ? 0 : 1024;
   for (const operand& each : job.operands) {
     const std::int64_t width = size_of(each.type);
@@ -128,7 +128,7 @@ std::string staged::stray_write() {
 
 std::string staged::fault() {
   download();
-  call_site host{shared_context(device_kind::cpu), site.variant};
+  call_site host{shared_context(device_kind::cpu), site.variant, site.rung};
   for (std::size_t index = 0; index < regions_.size(); ++index) {
     host.arrays.push_back(view_in(index, job.operands[index].is_output() ? &region::after : &region::before));
   }

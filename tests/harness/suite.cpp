@@ -36,6 +36,12 @@ std::uint64_t seed_for(std::string_view text) {
   return seed;
 }
 
+/// Of this many cases of that size, one runs. Large cases are there to fill a GPU with the kernels that ship.
+std::int64_t thinning(const target& subject, std::int64_t size) {
+  if (subject.device == device_kind::cpu) return 1 + size / (subject.variant == "reference" ? 10'000 : 400'000);
+  return subject.teaches() ? 1 + size / 1'000'000 : 1;
+}
+
 shape sizes_around(int first_power, int last_power, shape sizes) {
   for (int power = first_power; power <= last_power; ++power) {
     for (const int step : {-1, 0, 1}) sizes.push_back((std::int64_t{1} << power) + step);
@@ -64,6 +70,16 @@ std::vector<target> device_targets() { return {{"", device_kind::cpu, "tuned"}, 
 
 std::vector<target> only_on(device_kind device, std::vector<target> targets) {
   std::erase_if(targets, [&](const target& subject) { return subject.device != device; });
+  return targets;
+}
+
+std::vector<target> teaching(std::vector<target> targets) {
+  std::erase_if(targets, std::not_fn(&target::teaches));
+  return targets;
+}
+
+std::vector<target> shipped(std::vector<target> targets) {
+  std::erase_if(targets, std::mem_fn(&target::teaches));
   return targets;
 }
 
@@ -103,10 +119,7 @@ bool suite::wanted(const std::string& description, std::int64_t size, std::uint6
   if (description.find(chosen.only) == std::string::npos) return false;
   if (chosen.max_items > 0 && size > chosen.max_items) return false;
   std::uint64_t every = chosen.every;
-  if (chosen.max_items == 0 && chosen.only.empty() && !on_gpu()) {
-    // Large cases are there to fill a GPU. A CPU takes a share that shrinks with their size, the reference less.
-    every *= 1 + size / (variant() == "reference" ? 10'000 : 400'000);
-  }
+  if (chosen.max_items == 0 && chosen.only.empty()) every *= thinning(GetParam(), size);
   return ran_ == 0 || (seed >> 32) % every == 0;
 }
 
@@ -121,8 +134,22 @@ void suite::run(const trial& job, const std::function<std::string(staged&, std::
   if (!wanted(description, job.size(), seed)) return;
   attempt(description, [&] {
     staged arrays(job, ctx(), variant());
+    if (GetParam().teaches()) arrays.workspace_bytes();  // If it declines, that is known before any data is drawn.
     return steps(arrays, seed);
   });
+}
+
+void suite::require(const trial& job) {
+  const std::string reason = reason_to_decline(job);
+  if (reason.empty()) return run(job);
+  attempt(job.describe(), [&] { return reason; });
+}
+
+std::string suite::reason_to_decline(const trial& job) const try {
+  staged(job, ctx(), variant()).workspace_bytes();
+  return {};
+} catch (const unsupported_error& refusal) {
+  return refusal.what();
 }
 
 void suite::attempt(const std::string& description, const std::function<std::string()>& steps) {
@@ -138,7 +165,7 @@ void suite::attempt(const std::string& description, const std::function<std::str
   try {
     fault = steps();
   } catch (const unsupported_error& refusal) {
-    declined = variant() != "tuned" && variant() != "reference";
+    declined = GetParam().teaches();
     fault = refusal.what();
   } catch (const device_error& failure) {
     gpu_lost = true;

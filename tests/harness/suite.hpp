@@ -20,6 +20,9 @@ struct target {
   std::string_view pattern;  ///< Empty for a test of the runtime.
   device_kind device;
   std::string_view variant;
+
+  /// A teaching rung may decline cases, and owes neither the reference's bits nor a bound on its scratch.
+  bool teaches() const { return variant != "tuned" && variant != "reference"; }
 };
 
 /// As in "scan_cuda_tuned", which ends the test's name.
@@ -33,6 +36,10 @@ std::vector<target> device_targets();
 
 /// Those of `targets` that run on that kind of device.
 std::vector<target> only_on(device_kind device, std::vector<target> targets);
+
+/// Those of `targets` that are teaching rungs, and those that are not.
+std::vector<target> teaching(std::vector<target> targets);
+std::vector<target> shipped(std::vector<target> targets);
 
 #define LANEWISE_RUN_ON(fixture, targets) \
   INSTANTIATE_TEST_SUITE_P(, fixture, testing::ValuesIn(targets), testing::PrintToStringParamName())
@@ -60,6 +67,12 @@ class suite : public testing::TestWithParam<target> {
 
   /// The same with steps of the test's own, which get a seed and return what is wrong, or nothing.
   void run(const trial& job, const std::function<std::string(staged&, std::uint64_t)>& steps);
+
+  /// The same for a case that even a teaching rung may not decline.
+  void require(const trial& job);
+
+  /// Why the variant declines a case, or nothing if it takes it. Nothing runs.
+  std::string reason_to_decline(const trial& job) const;
 
   /// Runs a case that no setting leaves out.
   void attempt(const std::string& description, const std::function<std::string()>& steps);

@@ -28,6 +28,8 @@ shape operand::strides() const {
 
 std::string trial::describe() const {
   std::string text = title;
+  if (rung.block_size != 0) text += message(" block ", rung.block_size);
+  if (rung.tile != 0) text += message(" tile ", rung.tile);
   for (const operand& each : operands) {
     text += message("; ", each.name, " ");
     if (each.same_as >= 0) {
@@ -55,6 +57,12 @@ trial trial::expecting(int index, values items) const {
     return first_difference(name, host.arrays[index], items);
   });
   return stricter;
+}
+
+trial trial::with(const rung_options& options) const {
+  trial changed = *this;
+  changed.rung = options;
+  return changed;
 }
 
 values values_of(const any_const_view& host_array) {

@@ -8,9 +8,12 @@
 #include <vector>
 
 #include "harness/fillers.hpp"
+#include "runtime/variant.hpp"
 #include "workloads/check.hpp"
 
 namespace lanewise::tests {
+
+using patterns::rung_options;
 
 enum class order : std::uint8_t {
   dense,
@@ -52,8 +55,19 @@ struct operand {
 struct call_site {
   context ctx;
   std::string_view variant;
+  rung_options rung{};
   std::vector<any_view> arrays{};
   view<std::byte> workspace{};
+
+  /// A pattern's own options, with those that all patterns have.
+  template <class Options>
+  Options complete(Options options) const {
+    options.variant = variant;
+    options.block_size = rung.block_size;
+    options.tile = rung.tile;
+    options.workspace = workspace;
+    return options;
+  }
 };
 
 /// Judges a result from host copies: inputs as they were before the call, outputs as they are after it. Returns what
@@ -67,6 +81,7 @@ struct trial {
   std::function<void(const call_site&)> call;
   std::function<std::size_t(const call_site&)> workspace_bytes;
   std::vector<inspection> inspections;
+  rung_options rung{};
 
   /// One line that says all about the case.
   std::string describe() const;
@@ -76,6 +91,9 @@ struct trial {
 
   /// The same trial, in which that operand must also hold exactly these values, down to the sign of a zero.
   trial expecting(int index, values items) const;
+
+  /// The same trial with a block size and a tile.
+  trial with(const rung_options& options) const;
 };
 
 /// The first place where `actual` is not exactly `expected`, down to the sign of a zero. Any NaN matches any other.

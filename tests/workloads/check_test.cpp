@@ -97,6 +97,15 @@ TEST(check_scan, lets_only_the_reference_stall) {
   EXPECT_EQ(tuned.worst_error, 99'999);
 }
 
+TEST(check_scan, widens_the_bound_only_by_the_length_of_a_rungs_chain) {
+  std::vector<float> in(100'000, 1);
+  in[0] = 0x1p24F;
+  const std::vector<float> stalled(in.size(), in[0]);
+  EXPECT_TRUE(check_scan(in, stalled, false, {.variant = "domino", .block_size = 1, .tile = 1}).passed);
+  EXPECT_FALSE(check_scan(in, stalled, false, {.variant = "domino", .block_size = 2, .tile = 1}).passed);
+  EXPECT_FALSE(check_scan(in, stalled, false, {.variant = "hierarchical", .block_size = 2, .tile = 1}).passed);
+}
+
 TEST(check_histogram, catches_a_wrong_count) {
   for (const std::int64_t size : {long_size, std::int64_t{4'500'000}}) {
     const auto values = drawn<float>(size);

@@ -34,7 +34,7 @@ inline const char* global_rung_declines(const device_limits& /*limits*/, const p
 inline const char* shared_rung_declines(const device_limits& limits, const problem& job) {
   if (const char* reason = global_rung_declines(limits, job)) return reason;
   return first_unmet({{fits_shared_memory(limits, job.bins, sizeof(unsigned)),
-                       "it takes as many bins as fit in shared memory: 16,000 on any GPU"}});
+                       "it takes as many bins as fit in shared memory, which holds at least 16,000"}});
 }
 
 }  // namespace lanewise::patterns::histogram::inline LANEWISE_BACKEND

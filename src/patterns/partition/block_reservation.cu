@@ -39,7 +39,7 @@ __global__ void place_by_block(const Key* keys, std::int64_t size, int tile, sel
 
 const char* declines(const device_limits& limits, const problem& job) {
   return unmet(job, {fits_shared_memory(limits, job.select.partitions, bytes_per_partition),
-                     "it takes as many partitions as fit in shared memory: 5,000 on any GPU"});
+                     "it takes as many partitions as fit in shared memory, which holds at least 5,000"});
 }
 
 void solve(call& run, const problem& job) {

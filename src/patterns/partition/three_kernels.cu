@@ -18,7 +18,7 @@ __global__ void place_each_key(const Key* keys, std::int64_t size, selector part
 
 const char* declines(const device_limits& limits, const problem& job) {
   return unmet(job, {fits_shared_memory(limits, job.select.partitions, sizeof(unsigned)),
-                     "it takes as many partitions as fit in shared memory: 16,000 on any GPU"});
+                     "it takes as many partitions as fit in shared memory, which holds at least 16,000"});
 }
 
 void solve(call& run, const problem& job) {

@@ -25,7 +25,7 @@ const char* declines(const device_limits& limits, const problem& job) {
   return unmet(
       job,
       requirement{fits_shared_memory(limits, size_in(job), size_of(job.out_type)),
-                  "it is one block, so it takes as many items as fit in shared memory: 8,000 on any GPU"},
+                  "it is one block, so it takes as many items as fit in shared memory, which holds at least 8,000"},
       shape.fits(limits, job),
       requirement{size_in(job) <= shape.length(), "it is one block, so it takes at most block size times tile items"});
 }

@@ -66,7 +66,7 @@ struct section_shape {
 
   requirement fits(const device_limits& limits, const problem& job) const {
     return {fits_shared_memory(limits, length(), size_of(job.out_type)),
-            "it takes a block size times tile that fits in shared memory: 8,000 on any GPU"};
+            "it takes a block size times tile that fits in shared memory, which holds at least 8,000"};
   }
 };
 
