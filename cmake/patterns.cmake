@@ -2,9 +2,9 @@
 # register themselves, because a static link drops those.
 
 # Adds <pattern>/*.cpp, and <pattern>/<rung>.cu for each rung. reference.cpp, cpu.cpp and each rung define a record
-# that is named after the file.
+# that is named after the file. GPU_ONLY repeats the rungs that the simulator cannot run.
 function(lanewise_pattern pattern)
-  cmake_parse_arguments(PARSE_ARGV 1 ladder "" "" RUNGS)
+  cmake_parse_arguments(PARSE_ARGV 1 ladder "" "" "RUNGS;GPU_ONLY")
   file(GLOB sources CONFIGURE_DEPENDS ${pattern}/*.cpp)
   # GCC vectorises a choice between floats only if it need not keep their exception flags. No result changes.
   set_property(SOURCE ${pattern}/cpu.cpp TARGET_DIRECTORY lanewise PROPERTY COMPILE_OPTIONS -fno-trapping-math)
@@ -16,6 +16,15 @@ function(lanewise_pattern pattern)
       string(APPEND declarations "namespace on_cuda { extern const variant<problem> ${rung}; }\n")
       string(APPEND rows ", {device_kind::cuda, &on_cuda::${rung}}")
     endforeach()
+  endif()
+  if(LANEWISE_HAS_SIM)
+    list(REMOVE_ITEM ladder_RUNGS ${ladder_GPU_ONLY})
+    foreach(rung IN LISTS ladder_RUNGS)
+      list(APPEND simulated ${pattern}/${rung}.cu)
+      string(APPEND declarations "namespace on_sim { extern const variant<problem> ${rung}; }\n")
+      string(APPEND rows ", {device_kind::sim, &on_sim::${rung}}")
+    endforeach()
+    lanewise_simulated_sources(lanewise SOURCES ${simulated})
   endif()
   target_sources(lanewise PRIVATE ${sources})
 

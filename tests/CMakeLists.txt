@@ -36,6 +36,10 @@ if(LANEWISE_HAS_CUDA)
   target_link_libraries(template_tests PRIVATE GTest::gtest_main)
 endif()
 
+if(LANEWISE_HAS_SIM)
+  add_subdirectory(simulator)
+endif()
+
 add_test(NAME run_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/run_test.sh)
 
 if(LANEWISE_CLI)

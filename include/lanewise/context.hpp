@@ -15,7 +15,7 @@ namespace detail {
 class backend;
 }
 
-enum class device_kind : std::uint8_t { cpu, cuda };
+enum class device_kind : std::uint8_t { cpu, cuda, sim };
 
 std::string_view name_of(device_kind kind) noexcept;
 
@@ -32,7 +32,7 @@ struct device_info {
   std::size_t shared_bytes_per_block = 0;
 };
 
-/// The CPU, then each GPU. With no driver, or in a build without CUDA, only the CPU.
+/// The CPU, then each GPU that the driver shows, then the simulator. A build may lack CUDA, the simulator or both.
 std::vector<device_info> devices();
 
 /// Where calls run: a device, a stream on it, and the scratch memory that they reuse. Copies share all three.
@@ -52,9 +52,14 @@ class context {
   /// Calls are enqueued on the caller's stream, which belongs to the current device.
   static context cuda_stream(CUstream_st* stream);
 
+  /// Runs the GPU's kernels on one CPU thread, slowly, and checks every access. Calls return when they are done, and a
+  /// race or other fault is a device_error that names its line. `seed` chooses how blocks and warps take turns.
+  /// Its arrays are buffers, as on a GPU. Throws device_error in a build without the simulator.
+  static context sim(std::uint64_t seed = 0);
+
   const device_info& device() const noexcept;
 
-  /// Null on a CPU.
+  /// Null except on a GPU.
   CUstream_st* stream() const noexcept;
 
   /// Waits for everything enqueued so far.

@@ -34,7 +34,7 @@ class memory_error : public error {
   using error::error;
 };
 
-/// The device is missing, or its driver reported a failure.
+/// The device is missing, its driver reported a failure, or the simulator found a fault.
 class device_error : public error {
  public:
   using error::error;

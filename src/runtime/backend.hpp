@@ -11,6 +11,10 @@
 #include <utility>
 #include <vector>
 
+namespace lanewise::sim {
+class simulator;
+}
+
 namespace lanewise::detail {
 
 class backend {
@@ -65,6 +69,9 @@ class backend {
 /// Throws memory_error with the bytes needed and free.
 [[noreturn]] void throw_out_of_memory(backend& device, const char* operation, std::size_t bytes);
 
+/// The tests lower the limit to send a large GPU down the paths that a small one takes.
+std::size_t shared_memory_limit(std::size_t device_limit);
+
 // cpu.cpp
 std::shared_ptr<backend> make_cpu_backend(int threads);
 
@@ -74,5 +81,12 @@ bool has_kernels_for(const device_info& device);
 std::shared_ptr<backend> make_cuda_backend(int device);
 std::shared_ptr<backend> make_cuda_backend(CUstream_st* stream);
 bool is_gpu_memory(const void* address);
+
+// sim.cpp, or no_sim.cpp in a build without it.
+std::vector<device_info> sim_devices();
+std::shared_ptr<backend> make_sim_backend(std::uint64_t seed);
+
+/// The settings and the report of a context from context::sim.
+sim::simulator& simulator_of(const context& ctx);
 
 }  // namespace lanewise::detail

@@ -3,6 +3,8 @@
 #include <lanewise/detail/arrays.hpp>
 #include <lanewise/error.hpp>
 
+#include <algorithm>
+#include <cstdlib>
 #include <limits>
 
 #include "runtime/backend.hpp"
@@ -13,6 +15,7 @@ namespace lanewise {
 std::vector<device_info> devices() {
   std::vector<device_info> found = detail::cuda_devices();
   found.insert(found.begin(), context::cpu().device());
+  for (const device_info& simulated : detail::sim_devices()) found.push_back(simulated);
   return found;
 }
 
@@ -36,6 +39,8 @@ context context::cuda(int device) { return context(detail::make_cuda_backend(dev
 
 context context::cuda_stream(CUstream_st* stream) { return context(detail::make_cuda_backend(stream)); }
 
+context context::sim(std::uint64_t seed) { return context(detail::make_sim_backend(seed)); }
+
 const device_info& context::device() const noexcept { return backend_->info; }
 
 CUstream_st* context::stream() const noexcept { return backend_->stream; }
@@ -56,6 +61,13 @@ void backend::refuse_capture(const char* operation) {
   if (!capturing()) return;
   throw value_error(
       message(operation, ": the stream is being captured, and a graph cannot wait; call it before or after"));
+}
+
+std::size_t shared_memory_limit(std::size_t device_limit) {
+  constexpr std::size_t smallest_gpu = std::size_t{64} << 10;
+  const char* lowered = std::getenv("LANEWISE_SHARED_MEMORY_LIMIT");
+  if (lowered == nullptr) return device_limit;
+  return std::min(device_limit, std::max<std::size_t>(std::strtoull(lowered, nullptr, 10), smallest_gpu));
 }
 
 void throw_out_of_memory(backend& device, const char* operation, std::size_t bytes) {

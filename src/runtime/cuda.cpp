@@ -50,14 +50,6 @@ class on_device {
   int previous_;
 };
 
-/// The tests lower the limit to send a large GPU down the paths that a small one takes.
-std::size_t shared_memory_limit(std::size_t device_limit) {
-  constexpr std::size_t smallest_gpu = std::size_t{64} << 10;
-  const char* lowered = std::getenv("LANEWISE_SHARED_MEMORY_LIMIT");
-  if (lowered == nullptr) return device_limit;
-  return std::min(device_limit, std::max<std::size_t>(std::strtoull(lowered, nullptr, 10), smallest_gpu));
-}
-
 device_info describe_gpu(int device) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, device), "describe the GPU");

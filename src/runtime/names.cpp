@@ -21,7 +21,10 @@ std::string_view name_of(op operation) noexcept {
   return names[static_cast<int>(operation)];
 }
 
-std::string_view name_of(device_kind kind) noexcept { return kind == device_kind::cpu ? "cpu" : "cuda"; }
+std::string_view name_of(device_kind kind) noexcept {
+  constexpr std::string_view names[] = {"cpu", "cuda", "sim"};
+  return names[static_cast<int>(kind)];
+}
 
 std::string_view version() noexcept { return LANEWISE_VERSION; }
 

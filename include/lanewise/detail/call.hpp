@@ -40,6 +40,7 @@ class call {
 
   const device_limits& limits() const noexcept { return limits_; }
   CUstream_st* stream() const noexcept { return stream_; }
+  backend& device() const noexcept { return *backend_; }
 
   /// `count` items that may hold anything.
   template <class T>

@@ -27,7 +27,7 @@ template <class Array>
 using value_of = std::remove_cvref_t<decltype(*std::declval<Array&>().data())>;
 
 inline void require_gpu(const context& ctx, const char* operation) {
-  if (ctx.device().kind != device_kind::cpu) return;
+  if (ctx.device().kind == device_kind::cuda) return;
   throw device_error(std::string(operation) +
                      ": the context is the CPU's, and this runs only on a GPU; pass context::cuda()");
 }

@@ -15,6 +15,12 @@ struct index3 {
   unsigned x, y, z;
 };
 
+/// A function's caller. It is good until that function returns.
+struct call_site {
+  const void* return_address;
+  const void* frame;
+};
+
 struct launch {
   index3 grid;
   index3 block;
@@ -22,12 +28,7 @@ struct launch {
   /// Run by every thread. It calls one `__global__` function, and nothing is watched until that begins.
   void (*body)(const void* arguments);
   const void* arguments;
-};
-
-/// A function's caller. It is good until that function returns.
-struct call_site {
-  const void* return_address;
-  const void* frame;
+  call_site caller{};  ///< Where a launch that is refused gets reported.
 };
 
 #define LANEWISE_SIM_CALLER \

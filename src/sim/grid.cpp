@@ -1,0 +1,95 @@
+// A launch's findings and totals.
+#include "sim/grid.hpp"
+
+namespace lanewise::sim {
+
+constinit thread_local thread_state* watched = nullptr;
+index3 thread_index, block_index, block_size, grid_size;
+
+namespace {
+
+/// "5", "(5, 2)" or "(5, 2, 1)".
+std::string coordinates(std::int64_t rank, index3 sizes) {
+  if (sizes.y == 1 && sizes.z == 1) return std::to_string(rank);
+  const std::string depth = sizes.z == 1 ? "" : sentence(", ", rank / sizes.x / sizes.y);
+  return sentence('(', rank % sizes.x, ", ", rank / sizes.x % sizes.y, depth, ')');
+}
+
+}  // namespace
+
+grid::grid(simulator& owner, const launch& request, std::size_t shared_limit)
+    : owner_(owner),
+      request_(request),
+      shared_limit_(shared_limit),
+      counting_(owner.options.counting),
+      block_count_(volume(request.grid)),
+      threads_per_block_(static_cast<int>(volume(request.block))),
+      ordering_(block_count_, threads_per_block_),
+      lockstep_(sites_),
+      blocks_(std::min<std::int64_t>(block_count_, model::resident_blocks)),
+      dice_(owner.options.seed) {}
+
+std::string grid::name_of_thread(std::uint32_t id) const {
+  return sentence("thread ", coordinates(ordering_.rank_in_block(id), request_.block), " of block ",
+                  coordinates(ordering_.block_of(id), request_.grid));
+}
+
+std::string grid::position_of(const line_record& line, const line_record& seen_from) const {
+  if (line.file == nullptr) return "another line";
+  if (&line == &seen_from) return "this line";
+  return line.file == seen_from.file ? sentence("line ", line.line) : sentence(line.file->path, ':', line.line);
+}
+
+bool grid::repeats(finding_kind kind, severity level, const std::vector<const line_record*>& lines) {
+  if (level == severity::fault && outcome_ == outcome::done) outcome_ = outcome::faulted;
+  std::vector<finding>& findings = owner_.results.findings;
+  // A race between two lines is the same one whichever came first.
+  const auto [low, high] = std::minmax(lines.front(), lines.back());
+  const auto [known, fresh] = found_.try_emplace({kind, level, low, high}, findings.size());
+  if (fresh) {
+    finding added{.kind = kind, .level = level, .kernel = kernel_name_};
+    for (const line_record* line : lines) {
+      if (line->file == nullptr) continue;
+      const source_line at = line_in(owner_.results, *line->file, line->line);
+      if (std::ranges::count(added.lines, at) == 0) added.lines.push_back(at);
+    }
+    // An earlier launch may have had it too.
+    const auto same = std::ranges::find_if(findings, [&](const finding& earlier) {
+      return earlier.kind == kind && earlier.level == level && earlier.kernel == added.kernel &&
+             earlier.lines == added.lines;
+    });
+    if (same == findings.end()) {
+      findings.push_back(std::move(added));
+      return false;
+    }
+    known->second = same - findings.begin();
+  }
+  ++findings[known->second].occurrences;
+  return true;
+}
+
+void grid::add_to_report() {
+  if (kernel_ == nullptr || outcome_ == outcome::refused) return;
+  report& results = owner_.results;
+  const std::string signature = signature_of(kernel_->symbol);
+  const source_line at = line_in(results, *kernel_line_->file, kernel_line_->line);
+  auto found = std::ranges::find_if(
+      results.kernels, [&](const kernel_counts& known) { return known.at == at && known.signature == signature; });
+  if (found == results.kernels.end()) found = results.kernels.insert(found, {kernel_name_, signature, at});
+  kernel_counts& kernel = *found;
+
+  const auto product = [](const auto& sizes) { return sizes[0] * sizes[1] * sizes[2]; };
+  if (block_count_ * threads_per_block_ > product(kernel.grid) * product(kernel.block)) {
+    kernel.grid = {request_.grid.x, request_.grid.y, request_.grid.z};
+    kernel.block = {request_.block.x, request_.block.y, request_.block.z};
+  }
+  ++kernel.launches;
+  kernel.blocks += block_count_;
+  kernel.warps += block_count_ * ((threads_per_block_ + lanes_per_warp - 1) / lanes_per_warp);
+  kernel.threads += block_count_ * threads_per_block_;
+  kernel.static_shared_bytes = static_cast<std::int64_t>(static_shared_bytes_);
+  kernel.dynamic_shared_bytes = std::max<std::int64_t>(kernel.dynamic_shared_bytes, request_.dynamic_shared_bytes);
+  if (counting_) lockstep_.add_to(kernel, results);
+}
+
+}  // namespace lanewise::sim

@@ -1,0 +1,167 @@
+// One launch. Each thread is a fiber, which runs until it must wait, makes an atomic access or has had its share.
+// schedule.cpp chooses who runs, meetings.cpp has barriers and warp operations, and accesses.cpp checks memory.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+#include <string>
+#include <tuple>
+
+#include "sim/lockstep.hpp"
+#include "sim/ordering.hpp"
+#include "sim/shared_memory.hpp"
+#include "sim/simulator.hpp"
+#include "sim/stacks.hpp"
+
+namespace lanewise::sim {
+
+/// The thread whose kernel code is running here, or null. Every hook starts with it.
+extern constinit thread_local thread_state* watched __attribute__((tls_model("initial-exec")));
+
+/// threadIdx, blockIdx, blockDim and gridDim.
+extern index3 thread_index asm("lanewise_sim_thread_index");
+extern index3 block_index asm("lanewise_sim_block_index");
+extern index3 block_size asm("lanewise_sim_block_size");
+extern index3 grid_size asm("lanewise_sim_grid_size");
+
+inline std::int64_t volume(index3 sizes) { return std::int64_t{sizes.x} * sizes.y * sizes.z; }
+
+template <class... Parts>
+std::string sentence(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+class grid {
+ public:
+  grid(simulator& owner, const launch& request, std::size_t shared_limit);
+
+  outcome run();
+
+  /// The one that is running, for hooks.
+  static grid& current() { return *current_; }
+
+  // schedule.cpp. These and the rest are called on the fiber of `watched`.
+  static void enter_kernel(call_site caller);
+  void branch(thread_state& thread, call_site caller) {
+    if (--thread.budget <= 0 || counting_ || caller.frame < thread.stack + stack_pool::reserve_bytes) {
+      slow_branch(thread, caller);
+    }
+  }
+  void yield(thread_state& thread, call_site caller);
+  std::int64_t steps() const { return steps_ + slice - watched->budget; }
+
+  /// Adds a fault and ends the launch.
+  template <class Message>
+  [[noreturn]] void stop(finding_kind kind, call_site caller, const Message& message) {
+    find(kind, severity::fault, {sites_.blame(caller).line}, message);
+    abandon();
+  }
+
+  /// Such as "Thread 3 of block (1, 2)".
+  std::string who(const thread_state& thread) const { return 'T' + name_of_thread(thread.id).substr(1); }
+
+  // meetings.cpp
+  votes barrier(thread_state& thread, bool vote, call_site caller);
+  std::uint64_t meet(thread_state& thread, call_site caller);
+  void fence(thread_state& thread, call_site caller);
+
+  // accesses.cpp
+  void check(thread_state& thread, const access& made, call_site caller);
+  void check_local_read(const thread_state& thread, const std::byte* address, call_site caller);
+
+ private:
+  static constexpr int slice = 1024;
+
+  /// A plain write that races. Whether it changes anything shows only after it is made.
+  struct pending_write {
+    thread_state* thread = nullptr;
+    access made{};
+    const region* place = nullptr;
+    const site* where = nullptr;
+    conflict with{};
+    std::array<std::byte, 16> before{};
+  };
+
+  // schedule.cpp
+  void start_block(block_state& block);
+  void run_block(block_state& block);
+  void run_warp(warp_state& warp);
+  void run_thread(thread_state& thread);
+  void end_thread(thread_state& thread);
+  void learn_kernel(call_site caller);
+  void slow_branch(thread_state& thread, call_site caller);
+  void suspend(thread_state& thread);
+  [[noreturn]] void abandon();
+  void note_poll(thread_state& thread, const access& made);
+  void note_activity() { active_ = true; }
+  void check_progress();
+  void report_stall(finding_kind kind, std::span<block_state> blocks, const std::string& message);
+  void add_to_report();
+  std::uint64_t roll(std::uint64_t count);
+
+  // meetings.cpp
+  void release_barrier(block_state& block);
+  void try_meeting(warp_state& warp, int lane);
+  void hold_meeting(warp_state& warp, unsigned lanes);
+  void group_active_lanes(warp_state& warp);
+  void check_clock(const block_state& block, const site& where);
+
+  // accesses.cpp
+  region* locate(thread_state& thread, const access& made, site& where);
+  void report_race(const thread_state& thread, const access& made, const region& place, const site& where,
+                   const conflict& with, severity level);
+  void settle_write();
+
+  // grid.cpp
+  std::string name_of_thread(std::uint32_t id) const;
+  std::string position_of(const line_record& line, const line_record& seen_from) const;
+  bool repeats(finding_kind kind, severity level, const std::vector<const line_record*>& lines);
+
+  /// `message` is called only the first time, so that a million occurrences cost little.
+  template <class Message>
+  void find(finding_kind kind, severity level, const std::vector<const line_record*>& lines, const Message& message) {
+    if (!repeats(kind, level, lines)) owner_.results.findings.back().message = message();
+  }
+
+  static inline grid* current_ = nullptr;
+
+  simulator& owner_;
+  const launch request_;
+  const std::size_t shared_limit_;
+  const bool counting_;
+  const std::int64_t block_count_;
+  const int threads_per_block_;
+
+  site_table sites_;
+  global_shadow shadow_;
+  shared_memory shared_;
+  ordering ordering_;
+  lockstep lockstep_;
+  stack_pool& stacks_ = stack_pool::shared();
+  std::vector<block_state> blocks_;
+  std::int64_t blocks_started_ = 0;
+  thread_state* running_ = nullptr;
+  void* scheduler_ = nullptr;
+  std::uint64_t dice_;
+
+  const kernel_entry* kernel_ = nullptr;
+  std::string kernel_name_;
+  const line_record* kernel_line_ = nullptr;
+  std::size_t static_shared_bytes_ = 0;
+
+  outcome outcome_ = outcome::done;
+  bool stopped_ = false;
+  pending_write pending_;
+  std::map<std::tuple<finding_kind, severity, const line_record*, const line_record*>, std::size_t> found_;
+
+  std::int64_t steps_ = 0;
+  std::int64_t threads_ended_ = 0;
+  std::int64_t last_milestone_ = 0;  ///< Threads that have ended, and pages of memory reached.
+  std::int64_t steps_at_milestone_ = 0;
+  bool active_ = false;  ///< Something has happened that a waiting thread might be waiting for.
+};
+
+}  // namespace lanewise::sim

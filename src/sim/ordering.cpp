@@ -1,0 +1,148 @@
+#include "sim/ordering.hpp"
+
+#include <algorithm>
+
+namespace lanewise::sim {
+namespace {
+
+int bits_to_number(std::int64_t count) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
+}
+
+/// The time before which `lane` knows what `other` did, by `__syncwarp` alone.
+std::uint32_t lane_clock(const warp_state& warp, int lane, int other) {
+  return warp.lane_clocks.empty() ? warp.synced_at : std::max(warp.synced_at, warp.lane_clocks[lane][other]);
+}
+
+}  // namespace
+
+ordering::ordering(std::int64_t blocks, int threads_per_block)
+    : thread_bits_(bits_to_number(threads_per_block)),
+      time_bits_(std::min(31, footprint::stamp_bits - thread_bits_ - bits_to_number(blocks))) {}
+
+reach ordering::distance(std::uint32_t one, std::uint32_t other) const {
+  if (one == other) return reach::thread;
+  if (block_of(one) != block_of(other)) return reach::grid;
+  return (one ^ other) < lanes_per_warp ? reach::warp : reach::block;
+}
+
+bool ordering::follows_first(const thread_state& thread, const footprint& print) const {
+  const std::uint32_t other = thread_of(print);
+  const std::uint32_t time = time_of(print);
+  const reach apart = distance(thread.id, other);
+  const block_state& block = *thread.block;
+  if (apart == reach::thread || (apart != reach::grid && time < block.barrier_at)) return true;
+  if (apart == reach::warp && time < lane_clock(*thread.warp, thread.lane, rank_in_block(other) % lanes_per_warp))
+    return true;
+  if (!block.uses_atomics_to_order) return false;
+  const auto knows = [&](const knowledge& known) {
+    return time < known.time_of(block_key(other)) || time < known.time_of(thread_key(other));
+  };
+  return knows(block.acquired) || knows(thread.acquired);
+}
+
+// Who the others were is forgotten, so anything that could have ordered them is taken to have. That can miss a race,
+// but never invents one.
+bool ordering::follows_all(const thread_state& thread, const footprint& print) const {
+  if (!follows_first(thread, print)) return false;
+  const auto others = static_cast<reach>(print.others);
+  if (others == reach::thread || !thread.acquired.empty() || !thread.block->acquired.empty()) return true;
+  if (others == reach::grid) return false;
+  if (time_of(print) < thread.block->barrier_at) return true;
+  return others == reach::warp && (time_of(print) < thread.warp->synced_at || !thread.warp->lane_clocks.empty());
+}
+
+conflict ordering::record_again(shadow_word& word, const thread_state& thread, footprint print, bool writes) const {
+  const auto races_with = [&](const footprint& earlier) {
+    return (earlier.bytes & print.bytes) != 0 && !(earlier.atomic && print.atomic) && !follows_all(thread, earlier);
+  };
+  conflict found;
+  if (races_with(word.write)) {
+    found = {word.write, true, !follows_first(thread, word.write)};
+  } else if (writes && races_with(word.read)) {
+    found = {word.read, false, !follows_first(thread, word.read)};
+  }
+
+  footprint& kept = writes ? word.write : word.read;
+  print.ever = kept.ever | (writes ? print.bytes : 0);
+  if (kept.stamp == print.stamp && kept.atomic == print.atomic && kept.others == 0) {
+    print.bytes |= kept.bytes;
+  } else if ((kept.bytes & print.bytes) != 0 && (!writes || (kept.atomic && print.atomic)) &&
+             !follows_all(thread, kept)) {
+    // Both may race with a later access. Of an atomic and a plain one, the plain one races with more.
+    if (kept.atomic == print.atomic) {
+      kept.bytes &= print.bytes;
+      kept.others = std::max<unsigned>(kept.others, static_cast<unsigned>(distance(thread.id, thread_of(kept))));
+      kept.ever = print.ever;
+    }
+    if (kept.atomic <= print.atomic) return found;
+  }
+  kept = print;
+  // Whatever is ordered after this write is ordered after those reads.
+  if (writes && !print.atomic) word.read.bytes &= ~print.bytes;
+  return found;
+}
+
+void ordering::pass_barrier(block_state& block) {
+  block.barrier_at = ++block.clock;
+  if (!block.uses_atomics_to_order) return;
+  for (thread_state& thread : block.threads) {
+    if (!thread.acquired.empty()) block.acquired.learn(std::exchange(thread.acquired, {}));
+    if (!thread.released.empty()) block.released.learn(std::exchange(thread.released, {}));
+  }
+}
+
+void ordering::sync_lanes(warp_state& warp, unsigned lanes) {
+  block_state& block = *warp.lanes->block;
+  const std::uint32_t now = ++block.clock;
+  if (lanes == warp.alive) {
+    warp.synced_at = now;
+    warp.lane_clocks.clear();
+  } else {
+    warp.lane_clocks.resize(lanes_per_warp);
+    std::array<std::uint32_t, lanes_per_warp> shared{};
+    for_each_lane(lanes, [&](int lane) {
+      std::ranges::transform(shared, warp.lane_clocks[lane], shared.begin(), std::ranges::max);
+      shared[lane] = now;
+    });
+    for_each_lane(lanes, [&](int lane) { warp.lane_clocks[lane] = shared; });
+  }
+  if (!block.uses_atomics_to_order) return;
+  for (knowledge thread_state::* part : {&thread_state::acquired, &thread_state::released}) {
+    knowledge shared;
+    for_each_lane(lanes, [&](int lane) { shared.learn(warp.lanes[lane].*part); });
+    for_each_lane(lanes, [&](int lane) { warp.lanes[lane].*part = shared; });
+  }
+}
+
+void ordering::fence(thread_state& thread) const {
+  block_state& block = *thread.block;
+  block.uses_atomics_to_order = true;
+  thread.released.learn(block.acquired);
+  thread.released.learn(thread.acquired);
+  thread.released.learn(block_key(thread.id), block.barrier_at);
+  thread.released.learn(thread_key(thread.id), ++block.clock);
+  for_each_lane(thread.warp->present, [&](int lane) {
+    const std::uint32_t time = lane_clock(*thread.warp, thread.lane, lane);
+    if (time > block.barrier_at) thread.released.learn(thread_key(thread.warp->lanes[lane].id), time);
+  });
+}
+
+// A reader needs no fence of its own here. CUDA's model asks for one, but its own samples do without.
+void ordering::exchange(thread_state& thread, const access& made) {
+  block_state& block = *thread.block;
+  if (const auto found = published_.find(made.address); found != published_.end()) {
+    if (made.kind == access_kind::store) {
+      published_.erase(found);
+    } else if (found->second != thread.acquired) {
+      thread.acquired.learn(found->second);
+      block.uses_atomics_to_order = true;
+    }
+  }
+  if (!made.writes() || (thread.released.empty() && block.released.empty())) return;
+  knowledge& published = published_[made.address];
+  published.learn(block.released);
+  published.learn(thread.released);
+}
+
+}  // namespace lanewise::sim

@@ -1,0 +1,5 @@
+# These files hold kernels beside their tests, so the whole of each is compiled for the simulator.
+lanewise_test_program(simulator_tests knowledge_test.cpp)
+lanewise_simulated_sources(simulator_tests FLAGS -I${PROJECT_SOURCE_DIR}/tests
+                           SOURCES counts_test.cu faults_test.cu language_test.cu races_test.cu)
+target_link_libraries(simulator_tests PRIVATE lanewise_sim GTest::gtest_main)
