@@ -45,18 +45,19 @@ __device__ inline std::int64_t wrapped(std::int64_t position, const std::int64_t
 }
 
 /// The keys or the values: their buckets, and where they go.
-template <class T, unsigned Granule>
+template <class T>
 struct column {
   T* buckets;
   T* out;
 
   /// One lane's part of writing out a bucket's claimed items, and of moving the odd ones to its front.
   template <bool Wraps>
-  __device__ void flush(unsigned digit, unsigned claimed, std::int64_t position, const std::int64_t* bounds,
+  __device__ void flush(unsigned digit, bucket_state state, std::int64_t position, const std::int64_t* bounds,
                         const bucket_shape& shape, unsigned lane) const {
     using whole = pack<T>;
     T* bucket = buckets + digit * shape.capacity;
     const unsigned first = lane * whole::count;
+    const unsigned claimed = state.claimed();
     const unsigned present = smaller(claimed, shape.capacity);
 #pragma unroll 1
     for (unsigned item = first; item < present; item += whole::count << shape.lanes_log2) {
@@ -68,7 +69,7 @@ struct column {
       }
     }
     // There are lanes enough for a granule, and each overwrites only the pack that it read first: so no barrier.
-    if (first < Granule && claimed + first < shape.capacity)
+    if (first < state.count() && claimed + first < shape.capacity)
       whole::load(bucket + claimed + first).store(bucket + first);
   }
 };
@@ -223,10 +224,10 @@ class bucket_block {
   __device__ const std::int64_t* bounds(unsigned digit) const { return step_.part_starts + first_part_ + digit; }
 
   template <bool Wraps>
-  __device__ void flush_bucket(unsigned digit, unsigned claimed, unsigned lane) const {
+  __device__ void flush_bucket(unsigned digit, bucket_state state, unsigned lane) const {
     const std::int64_t position = claimed_position(digit);
-    keys_.template flush<Wraps>(digit, claimed, position, bounds(digit), shape_, lane);
-    if constexpr (has_values) values_.template flush<Wraps>(digit, claimed, position, bounds(digit), shape_, lane);
+    keys_.template flush<Wraps>(digit, state, position, bounds(digit), shape_, lane);
+    if constexpr (has_values) values_.template flush<Wraps>(digit, state, position, bounds(digit), shape_, lane);
   }
 
   __device__ void flush() const {
@@ -235,9 +236,9 @@ class bucket_block {
     for (int digit = threadIdx.x >> shape_.lanes_log2; digit < digits_; digit += threads >> shape_.lanes_log2) {
       const bucket_state state{states_[digit]};
       if (state.wraps()) {
-        flush_bucket<true>(digit, state.claimed(), lane);
+        flush_bucket<true>(digit, state, lane);
       } else if (state.claimed() != 0) {
-        flush_bucket<false>(digit, state.claimed(), lane);
+        flush_bucket<false>(digit, state, lane);
       }
     }
   }
@@ -287,8 +288,8 @@ class bucket_block {
   const bucket_shape& shape_;
   unsigned* states_;  ///< A bucket_state for each digit.
   unsigned* claims_;  ///< The first granule that each digit claimed in this round.
-  column<Key, granule> keys_;
-  column<Value, granule> values_;
+  column<Key> keys_;
+  column<Value> values_;
   int digits_ = 0;
   int first_part_ = 0;
 };

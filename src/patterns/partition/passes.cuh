@@ -4,6 +4,7 @@
 #include "patterns/partition/buckets.cuh"
 #include "patterns/partition/count.cuh"
 #include "patterns/partition/runs.cuh"
+#include "runtime/types.hpp"
 
 namespace lanewise::patterns::partition::inline LANEWISE_BACKEND {
 
@@ -142,5 +143,17 @@ class pass_launcher {
   call& run_;
   const problem& job_;
 };
+
+template <class Policy>
+void launch_passes(call& run, const problem& job) {
+  with_width(size_of(job.keys.type), [&]<class Key>(Key) {
+    if constexpr (sizeof(Key) >= 4) {
+      if (job.value_bytes == 0) return pass_launcher<Key, no_value, Policy>(run, job).launch_all();
+      if (job.value_bytes == 4) return pass_launcher<Key, std::uint32_t, Policy>(run, job).launch_all();
+      if (job.value_bytes == 8) return pass_launcher<Key, std::uint64_t, Policy>(run, job).launch_all();
+    }
+    pass_launcher<Key, void, Policy>(run, job).launch_all();
+  });
+}
 
 }  // namespace lanewise::patterns::partition::inline LANEWISE_BACKEND
