@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: scripts/gpu_check.sh [--bin DIR] [--portable-bin DIR] [--results FILE] [STAGE...]
-# Everything that needs a GPU. With no stage it runs all but bench, which sweep covers. A failed stage does not
-# stop the rest.
+# Everything that needs a GPU. With no stage it runs all but counters and bench, which sweep covers. A failed
+# stage does not stop the rest.
 #
 #   tests            the GPU half of the conformance suite, and the nvcc templates
 #   command          the command's tests, on the GPU
@@ -12,6 +12,7 @@
 #   racecheck        a smaller share
 #   memcheck-large   cases in which each block takes several tiles
 #   racecheck-large  a share of those
+#   counters         ncu's counts for the kernels that the simulator is compared on, into bench/results/
 #   bench            the benchmarks that have a bar
 #   sweep            those and the rest: other sizes, types and shapes, and skewed data
 #
@@ -32,9 +33,9 @@ while (($# > 0)); do
     --bin) bin=${2:?name a folder} && shift ;;
     --portable-bin) portable_bin=${2:?name a folder} && shift ;;
     --results) results=${2:?name a file} && shift ;;
-    -h | --help) exec sed -n '2,20s/^# \?//p' "$0" ;;
+    -h | --help) exec sed -n '2,21s/^# \?//p' "$0" ;;
     *)
-      [[ " ${all_stages[*]} bench " == *" $1 "* ]] || { say "there is no stage '$1'; --help lists them" && exit 2; }
+      [[ " ${all_stages[*]} counters bench " == *" $1 "* ]] || { say "there is no stage '$1'; --help lists them" && exit 2; }
       stages+=("$1")
       ;;
   esac
@@ -124,14 +125,26 @@ sanitize_large() { SUITES='*large_sizes' sanitize "$1" "$2" 21000000; }
 stage_memcheck-large() { sanitize_large memcheck 1; }
 stage_racecheck-large() { LANEWISE_TEST_CASE='(50000' sanitize_large racecheck 2; }
 
-stage_bench() {
+choose_results() {
   local model
   if [[ -z $results ]]; then
     model=$(nvidia-smi --query-gpu=name --format=csv,noheader | grep -oE '[[:alpha:]]*[0-9]+[[:alpha:]]*' | sed -n 1p)
     results=$root/bench/results/${model,,}.json
   fi
-  mkdir -p "$(dirname "$results")" && "$bin/lanewise" bench --device cuda -o "$results" "$@"
+  mkdir -p "$(dirname "$results")"
 }
+
+# Writes a line for each kernel and metric: its name, the metric's, and the count.
+stage_counters() {
+  local metrics=(l1tex__t_{requests,sectors}_pipe_lsu_mem_global_op_{ld,st}.sum smsp__inst_executed_op_shared_{ld,st}.sum
+    l1tex__data_{pipe_lsu_wavefronts,bank_conflicts_pipe_lsu}_mem_shared_op_{ld,st}.sum)
+  choose_results || return
+  ncu --csv --clock-control none --metrics "$(IFS=, && echo "${metrics[*]}")" "$bin/counter_probes" > "$logs/ncu" || return
+  sed -nE 's/^"[0-9]+",.*[":]([a-z_0-9]+)\(const float.*"([a-z0-9_]+)\.sum",.*,"([0-9,]+)"$/\1 \2 \3/p' "$logs/ncu" |
+    tr -d , | grep . > "${results%.json}_counters.txt"
+}
+
+stage_bench() { choose_results && "$bin/lanewise" bench --device cuda -o "$results" "$@"; }
 
 stage_sweep() { stage_bench --sweep; }
 
