@@ -3,25 +3,37 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 # What the commands share.
-add_library(lanewise_cli_support STATIC console.cpp flags.cpp job.cpp json.cpp options.cpp summary.cpp)
+add_library(lanewise_cli_support STATIC console.cpp flags.cpp job.cpp json.cpp open_device.cpp options.cpp
+                                        summary.cpp)
 target_link_libraries(lanewise_cli_support PUBLIC lanewise_io lanewise_workloads
                                            PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+
+# What `inspect` makes of the simulator's report.
+add_library(lanewise_cli_report STATIC report/as_html.cpp report/as_json.cpp report/as_text.cpp report/highlight.cpp
+                                       report/measures.cpp report/source.cpp)
+target_link_libraries(lanewise_cli_report PUBLIC lanewise_cli_support PRIVATE lanewise_plot)
 
 set(commands
     bench.cpp
     devices.cpp
     histogram.cpp histogram_report.cpp
     info.cpp
+    inspect.cpp
     list.cpp
     partition.cpp
     reduce.cpp
     scan.cpp)
 add_executable(lanewise_cli ${commands} main.cpp parser.cpp)
 set_target_properties(lanewise_cli PROPERTIES OUTPUT_NAME lanewise)
-target_link_libraries(lanewise_cli PRIVATE lanewise_cli_support lanewise_bench lanewise_plot CLI11::CLI11)
+target_link_libraries(lanewise_cli PRIVATE lanewise_cli_report lanewise_bench lanewise_plot CLI11::CLI11)
+if(TARGET lanewise_sim_program)
+  target_link_libraries(lanewise_cli PRIVATE lanewise_sim_program)
+else()
+  target_sources(lanewise_cli PRIVATE no_programs.cpp)
+endif()
 
 # Parsing and printing gain nothing from more optimisation, which would be most of their time to compile.
-foreach(target lanewise_cli lanewise_cli_support)
+foreach(target lanewise_cli lanewise_cli_report lanewise_cli_support)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)

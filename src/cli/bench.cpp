@@ -57,10 +57,15 @@ class bench_command final : public command {
     arguments.flag("--report", "Rewrite docs/performance.md and its plots from bench/results/", report_);
     arguments.flag("--json", "Print one JSON object", as_json_);
     arguments.text("-o,--output", "FILE", ".json to merge the results into, or .svg for a chart of them", output_);
-    device_.declare(arguments);
+    device_.declare(arguments, "auto (default), cpu, cuda or cuda:N");
   }
 
   void run() override {
+    if (device_.kind == device_kind::sim) {
+      throw usage_error(
+          "--device is sim, whose time says nothing of a GPU's; give cpu or cuda, or count sectors and bank conflicts "
+          "with 'lanewise inspect'");
+    }
     if (report_) return write_report();
     if (list_) return list_cases();
     const std::string extension = io::extension_of(output_);

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "cli/flags.hpp"
 #include "cli/options.hpp"
 
 namespace lanewise::cli {
@@ -15,6 +16,9 @@ class command {
       : name(word), summary(one_line), example(arguments_that_work) {}
   virtual ~command() = default;
 
+  /// Sees the words after its name before anything is declared, and may take some away.
+  virtual void preview(options::words& /*given*/) {}
+
   virtual void declare(options& arguments) = 0;
 
   /// Throws on failure; see usage_error for the exit status.
@@ -23,6 +27,18 @@ class command {
   std::string_view name;
   std::string_view summary;
   std::string_view example;  ///< What follows the name in the example that ends `--help`. It must need no file.
+};
+
+/// One that runs a pattern through a `job`. `lanewise inspect` can run every such command.
+class computing_command : public command {
+ public:
+  using command::command;
+
+  /// Before `declare`.
+  void run_for(inspection& record) noexcept { flags_.inspected = &record; }
+
+ protected:
+  common_flags flags_;
 };
 
 /// Fills in the arguments of the command that was named and returns it. Null if it printed help or the version instead.

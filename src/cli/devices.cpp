@@ -10,7 +10,7 @@ namespace lanewise::cli {
 namespace {
 
 json describe(const device_info& device) {
-  const bool gpu = device.kind == device_kind::cuda;
+  const bool gpu = device.kind != device_kind::cpu;
   return json::object({{"device", device_label(device)},
                        {"name", device.name},
                        {"processors", device.processors},

@@ -34,16 +34,19 @@ void declare_axis(options& arguments, std::optional<int>& axis) {
                     max_rank - 1);
 }
 
-void device_choice::declare(options& arguments) {
-  arguments.add("--device", "NAME", "auto (default), cpu, cuda or cuda:N", 1, [this](const options::words& given) {
+void device_choice::declare(options& arguments, std::string device_help) {
+  arguments.add("--device", "NAME", std::move(device_help), 1, [this](const options::words& given) {
     const std::string& word = given[0];
     if (word == "cpu") {
       kind = device_kind::cpu;
+    } else if (word == "sim") {
+      kind = device_kind::sim;
     } else if (word == "cuda" || word.starts_with("cuda:")) {
       kind = device_kind::cuda;
       if (word != "cuda") index = options::parse_integer("N in --device cuda:N", word.substr(5), 0, 1023);
     } else if (word != "auto") {
-      throw usage_error("--device is {}, an unknown device; choose from auto, cpu, cuda, cuda:N", io::in_quotes(word));
+      throw usage_error("--device is {}, an unknown device; choose from auto, cpu, cuda, cuda:N, sim",
+                        io::in_quotes(word));
     }
   });
   arguments.integer("--threads", "N", "Threads of the cpu device (default: every core)", threads, 1, 4096);
@@ -51,8 +54,24 @@ void device_choice::declare(options& arguments) {
 
 context device_choice::open() const {
   if (kind == device_kind::cuda) return context::cuda(index);
+  if (kind == device_kind::sim) return context::sim();
   const context best = kind ? context::cpu() : context::best();
   return best.device().kind == device_kind::cpu ? context::cpu(threads) : best;
+}
+
+void sim_flags::declare(options& arguments) {
+  arguments.integer("--sim-seed", "N", "How the simulator's blocks and warps take turns (default 0)", seed, 0, largest);
+  arguments.integer(
+      "--step-limit", "N",
+      fmt::format("Branches without progress after which a kernel is endless (default {})", sim::settings{}.step_limit),
+      step_limit, 1, largest);
+}
+
+sim::settings sim_flags::settings(bool counting) const {
+  sim::settings chosen{.counting = counting};
+  if (seed) chosen.seed = *seed;
+  if (step_limit) chosen.step_limit = *step_limit;
+  return chosen;
 }
 
 void common_flags::declare(options& arguments) {
@@ -64,23 +83,29 @@ void common_flags::declare(options& arguments) {
   arguments.choice("--distribution", "Of generated input", spread, workloads::all_distributions);
   arguments.integer("--seed", "N", "Of generated input (default 1)", seed, 0, largest);
 
+  const bool alone = inspected == nullptr;
   arguments.group("Output");
-  arguments.text("-o,--output", "FILE", "The extension sets the format: .npy, .csv, .tsv, .txt; - is stdout", output);
+  if (alone) {
+    arguments.text("-o,--output", "FILE", "The extension sets the format: .npy, .csv, .tsv, .txt; - is stdout", output);
+    arguments.flag("--json", "Print one JSON object in place of the summary", as_json);
+  }
   arguments.type("--out-dtype", "The type of the result and its accumulator", out_type);
-  arguments.flag("--json", "Print one JSON object in place of the summary", as_json);
 
   arguments.group("Running");
-  device.declare(arguments);
+  if (alone) device.declare(arguments, "auto (default), cpu, cuda, cuda:N, or sim to simulate a GPU");
   arguments.text("--variant", "NAME", "A rung that 'lanewise list' shows (default: tuned)", variant);
   arguments.integer("--block-size", "N", "Threads in a block, for a rung that takes it", block_size, 1, 1024);
   arguments.integer("--tile", "N", "The size of a tile, for a rung that takes it", tile, 1, 1 << 30);
   arguments.flag("--check", "Compare with the serial reference; write nothing if they differ", check);
+  if (!alone) return;
   arguments.flag("--time", "Time reading, copying and computing apart", time);
   arguments.integer("--repeat", "N", "Time the median of N runs after a warm-up (default 5)", repeat, 1, 1'000'000);
+  simulation.declare(arguments);
 }
 
 std::string device_label(const device_info& device) {
-  return device.kind == device_kind::cpu ? "cpu" : fmt::format("{}:{}", name_of(device.kind), device.index);
+  const std::string kind(name_of(device.kind));
+  return device.kind == device_kind::cuda ? fmt::format("{}:{}", kind, device.index) : kind;
 }
 
 dtype fold_type(op operation, dtype in, std::optional<dtype> wanted) {

@@ -9,6 +9,7 @@
 
 #include "cli/options.hpp"
 #include "io/text.hpp"
+#include "sim/simulator.hpp"
 #include "workloads/generate.hpp"
 
 namespace lanewise::cli {
@@ -24,10 +25,21 @@ struct device_choice {
   int threads = 0;
 
   /// `--device` and `--threads`.
-  void declare(options& arguments);
+  void declare(options& arguments, std::string device_help);
 
   context open() const;
 };
+
+struct sim_flags {
+  std::optional<std::int64_t> seed;
+  std::optional<std::int64_t> step_limit;
+
+  void declare(options& arguments);
+
+  sim::settings settings(bool counting) const;
+};
+
+struct inspection;
 
 /// Every computing command has these.
 struct common_flags {
@@ -48,6 +60,10 @@ struct common_flags {
   bool check = false;
   bool time = false;
   std::optional<int> repeat;
+  sim_flags simulation;
+
+  /// Set by `lanewise inspect`, which has flags of its own for the output and the device, and none for time.
+  inspection* inspected = nullptr;
 
   void declare(options& arguments);
 
@@ -61,7 +77,7 @@ struct common_flags {
   }
 };
 
-/// "cpu" or "cuda:0".
+/// "cpu", "cuda:0" or "sim".
 std::string device_label(const device_info& device);
 
 /// The type that a reduce or a scan of `in` gives. Throws if `--out-dtype` asks for one that it cannot.

@@ -22,11 +22,11 @@ array letter_codes(std::string_view text) {
   return codes;
 }
 
-class histogram_command final : public command {
+class histogram_command final : public computing_command {
  public:
   histogram_command()
-      : command("histogram", "Count values in bins; -o FILE.svg draws them",
-                "--random 1e6 --dtype f32 --distribution zipf --bins 8 --range 0 1") {}
+      : computing_command("histogram", "Count values in bins; -o FILE.svg draws them",
+                          "--random 1e6 --dtype f32 --distribution zipf --bins 8 --range 0 1") {}
 
   void declare(options& arguments) override {
     arguments.integer("--bins", "N", "Even bins, from 1 to 2^24 (default 10)", bins_, 1, max_bins);
@@ -45,8 +45,10 @@ class histogram_command final : public command {
   }
 
   void run() override {
+    const bool default_bins = bins_ == 0 && edges_path_.empty();
     settle_flags();
     job work(name, flags_);
+    if (default_bins && flags_.inspected != nullptr) work.note(fmt::format("--bins was not given, so it is {}", bins_));
     io::output_file* file = work.claim_output("-o", flags_.output, ".svg");
     const array values = letters_ ? read_letters(work) : work.read_input();
     std::optional<array> edges, weights;
@@ -68,7 +70,11 @@ class histogram_command final : public command {
     const any_const_view in = work.input_view(values);
     const any_view out = work.output_view(counts);
     work.compute([&] {
-      if (!edges && !range_) on_device.range = automatic_range(work.device(), in);
+      // A report on a histogram has no use for the kernels that find the range.
+      const bool apart = flags_.inspected != nullptr;
+      if (!edges && !range_) {
+        on_device.range = apart ? automatic_range(context::cpu(), values.view()) : automatic_range(work.device(), in);
+      }
       histogram(work.device(), in, out, on_device);
     });
     work.check([&] { return workloads::check_histogram(values.view(), counts.view(), on_host); });
@@ -174,7 +180,6 @@ class histogram_command final : public command {
     return edges;
   }
 
-  common_flags flags_;
   std::int64_t bins_ = 0;
   std::optional<bin_range> range_;
   std::string edges_path_, weights_path_, weights_column_;
@@ -183,6 +188,6 @@ class histogram_command final : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_histogram() { return std::make_unique<histogram_command>(); }
+std::unique_ptr<computing_command> make_histogram() { return std::make_unique<histogram_command>(); }
 
 }  // namespace lanewise::cli

@@ -4,8 +4,10 @@
 #include <chrono>
 
 #include "cli/console.hpp"
+#include "cli/open_device.hpp"
 #include "io/arrays.hpp"
 #include "io/words.hpp"
+#include "runtime/backend.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -40,45 +42,28 @@ void check_input_flags(const common_flags& flags) {
   }
 }
 
-/// With `--device auto`, a rung that only one kind of device has chooses that kind.
-context open_device(std::string_view pattern, const common_flags& flags) {
-  check_input_flags(flags);
-  device_choice choice = flags.device;
-  std::vector<variant_info> matches;
-  std::string known;
-  for (const variant_info& rung : variants(pattern)) {
-    if (choice.kind && rung.device != *choice.kind) continue;
-    if (rung.name == flags.variant) matches.push_back(rung);
-    io::append_listed(known, fmt::format("{} ({})", rung.name, name_of(rung.device)));
-  }
-  if (known.empty()) return choice.open();  // A device that this build lacks: the library says so.
-  if (matches.empty()) {
-    throw usage_error("--variant is {}, which {} does not have{}; choose from {}", io::in_quotes(flags.variant),
-                      pattern, choice.kind ? " on this device" : "", known);
-  }
-  const bool odd_block_size = flags.block_size != 0 && std::ranges::none_of(matches, &variant_info::takes_block_size);
-  if (odd_block_size || (flags.tile != 0 && std::ranges::none_of(matches, &variant_info::takes_tile))) {
-    throw usage_error("variant '{}' takes no {}; leave it out, or see 'lanewise list {}'", flags.variant,
-                      odd_block_size ? "--block-size" : "--tile", pattern);
-  }
-  if (matches.size() == 1 && flags.variant != "tuned") choice.kind = matches[0].device;
-  return choice.open();
-}
-
 }  // namespace
 
-job::job(std::string_view pattern, const common_flags& flags) : flags_(flags), device_(open_device(pattern, flags)) {
+job::job(std::string_view pattern, const common_flags& flags)
+    : flags_(flags),
+      device_((check_input_flags(flags), open_device(pattern, flags))),
+      report_(flags.inspected != nullptr ? flags.inspected->facts : own_report_) {
   const device_info& info = device_.device();
   const std::string threads = on_host() ? ", " + io::counted(info.processors, "thread") : "";
   note(fmt::format("{} on {} ({}{}), variant {}", pattern, device_label(info), info.name, threads, flags.variant));
   report_ = json::object(
       {{"command", pattern}, {"device", device_label(info)}, {"device_name", info.name}, {"variant", flags.variant}});
+  if (flags.inspected == nullptr) return;
+  flags.inspected->device = device_;
+  flags.inspected->title = fmt::format("{}, variant {}", pattern, flags.variant);
+  report_.set("pattern", pattern);
 }
 
 io::output_file* job::claim_output(std::string_view flag, const std::string& path, std::string_view other_extension) {
   if (path.empty()) return nullptr;
   const std::string extension = io::extension_of(path);
   if (path == "-") {
+    if (flags_.inspected != nullptr) throw usage_error("{} - and the report would share stdout; give it a file", flag);
     if (flags_.as_json) throw usage_error("{} - and --json would share stdout; give {} a file", flag, flag);
   } else if (extension.empty() ||
              (extension != other_extension && std::ranges::count(io::array_extensions, extension) == 0)) {
@@ -88,11 +73,23 @@ io::output_file* job::claim_output(std::string_view flag, const std::string& pat
     throw usage_error("{} is '{}', whose extension names no format; end it with one of {}", flag, path, known);
   }
   auto file = std::make_unique<io::output_file>(path);
-  for (const auto& other : outputs_) {
-    if (other->target() != file->target()) continue;
+  const auto keep_apart = [&](const io::output_file* other) {
+    if (other == nullptr || other->target() != file->target()) return;
     throw usage_error("{} is '{}', the same file as the output '{}'; give each its own", flag, path, other->path());
-  }
+  };
+  for (const auto& other : outputs_) keep_apart(other.get());
+  if (flags_.inspected != nullptr) keep_apart(flags_.inspected->report_file);
   return outputs_.emplace_back(std::move(file)).get();
+}
+
+/// Refuses an array that the simulator has no room for, beside those that are there.
+void job::admit(dtype type, const shape& extents) const {
+  if (!simulated()) return;
+  std::uint64_t bytes = any_const_view(nullptr, type, extents).size() * size_of(type);
+  for (const mirror& pair : mirrors_) bytes += pair.on_device.bytes().size();
+  if (bytes <= sim::model::memory_bytes) return;
+  throw error(fmt::format("out of memory: the arrays take at least {}, past the simulator's {}; use a smaller input",
+                          io::bytes_text(bytes), io::bytes_text(sim::model::memory_bytes)));
 }
 
 array job::read_file(const std::string& path, const io::read_options& reading) {
@@ -100,7 +97,7 @@ array job::read_file(const std::string& path, const io::read_options& reading) {
     throw usage_error("stdin is named twice; put one input in a file");
   const stopwatch timing(times_.read);
   progress_bar bar("reading " + path);
-  io::loaded_array loaded = io::read_array(path, reading, bar.meter());
+  io::loaded_array loaded = io::read_array(path, reading, bar.meter(), std::bind_front(&job::admit, this));
   for (std::string& line : loaded.notes) note(std::move(line));
   return std::move(loaded.items);
 }
@@ -116,13 +113,19 @@ array job::generate_input() {
   const stopwatch timing(times_.read);
   const progress_bar bar("generating");
   try {
+    admit(type, extents);
     return workloads::generate(type, extents, spread, flags_.seed.value_or(1));
   } catch (const error& failure) {
     io::refuse_in_place_of("--random", failure);
   }
 }
 
-void job::describe_input(const array& input, json source) {
+void job::describe_input(const array& input) {
+  if (flags_.inspected != nullptr) {
+    flags_.inspected->input = fmt::format("{}: {}, shape {}", flags_.input.empty() ? "generated input" : flags_.input,
+                                          name_of(input.type()), io::shape_text(input.extents()));
+  }
+  json source = flags_.input.empty() ? json() : json(flags_.input);
   report_.set(
       "input",
       json::object({{"path", std::move(source)}, {"dtype", name_of(input.type())}, {"shape", input.extents()}}));
@@ -134,7 +137,7 @@ array job::read_input() {
     io::refuse(flags_.input, "holds {}, but --dtype is {}; leave it out, since it is for text and generated input",
                name_of(input.type()), name_of(*wanted));
   }
-  describe_input(input, flags_.input.empty() ? json() : json(flags_.input));
+  describe_input(input);
   return input;
 }
 
@@ -142,7 +145,7 @@ array job::read_input(const std::function<array(io::progress*)>& reader) {
   const stopwatch timing(times_.read);
   progress_bar bar("reading " + flags_.input);
   array input = reader(bar.meter());
-  describe_input(input, flags_.input.empty() ? json() : json(flags_.input));
+  describe_input(input);
   return input;
 }
 
@@ -153,6 +156,7 @@ array job::read_other(const std::string& path, const std::string& column, std::o
 
 any_const_view job::input_view(const array& host) {
   if (on_host()) return host.view();
+  admit(host.type(), host.extents());
   const stopwatch timing(times_.copy_in);
   const progress_bar bar("copying to the device");
   mirrors_.push_back({host.copy_to(device_), nullptr});
@@ -160,6 +164,7 @@ any_const_view job::input_view(const array& host) {
 }
 
 any_view job::output_view(array& host) {
+  admit(host.type(), host.extents());
   // Linux hands out pages when they are first touched. Doing that now keeps it out of the times, and lets the next
   // allocation see how much memory is really left.
   const std::span<std::byte> bytes = host.bytes();
@@ -170,18 +175,25 @@ any_view job::output_view(array& host) {
 }
 
 void job::compute(const std::function<void()>& work) {
-  progress_bar bar("computing");
-  std::vector<double> runs(1 + timed_runs());
+  progress_bar bar(simulated() ? "simulating" : "computing");
+  const bool warm_up = timed_runs() > 0 && !simulated();
+  std::vector<double> runs(std::max(1, timed_runs()) + (warm_up ? 1 : 0));
   for (std::size_t run = 0; run < runs.size(); ++run) {
     if (run > 0) io::advance(bar.meter(), run, runs.size());
     const stopwatch timing(runs[run]);
-    work();
-    device_.synchronize();
+    try {
+      work();
+      device_.synchronize();
+    } catch (const device_error&) {
+      if (flags_.inspected != nullptr) print_notes();  // The report of the fault follows.
+      throw;
+    }
   }
-  if (runs.size() > 1) runs.erase(runs.begin());  // The warm-up.
+  if (warm_up) runs.erase(runs.begin());
   std::ranges::sort(runs);
   times_.compute = (runs[(runs.size() - 1) / 2] + runs[runs.size() / 2]) / 2;
   device_.release_scratch();
+  note_warnings();
   if (on_host()) return;
 
   const stopwatch timing(times_.copy_out);
@@ -189,6 +201,16 @@ void job::compute(const std::function<void()>& work) {
     if (pair.result != nullptr) copy(device_, pair.on_device.bytes(), pair.result->bytes());
   }
   device_.synchronize();
+}
+
+void job::note_warnings() {
+  if (!simulated() || flags_.inspected != nullptr) return;
+  const sim::report& results = detail::simulator_of(device_).results;
+  for (const sim::finding& found : results.findings) note("warning: " + results.describe(found));
+}
+
+std::string job::compute_time() const {
+  return fmt::format("in {:.3f} ms{}", times_.compute, simulated() ? " of simulating, which is no GPU's time" : "");
 }
 
 void job::check(const std::function<workloads::verdict()>& judge) {
@@ -204,6 +226,7 @@ void job::check(const std::function<workloads::verdict()>& judge) {
 
   print_notes();
   if (flags_.as_json) print(report_.text());
+  if (flags_.inspected != nullptr) flags_.inspected->wrong_result = verdict.fault;
   throw error(
       fmt::format("check failed: {}; worst error {:g}. Nothing was written", verdict.fault, verdict.worst_error));
 }
@@ -223,15 +246,18 @@ void job::save(io::output_file* file, const std::function<void(io::progress*)>& 
 void job::report_times() {
   const std::string copies =
       on_host() ? "copy 0 ms" : fmt::format("copy {:.3f} ms in and {:.3f} ms out", times_.copy_in, times_.copy_out);
-  note(fmt::format("time: {} {:.3f} ms, {}, compute {:.3f} ms (median of {} after a warm-up), write {:.3f} ms",
-                   flags_.input.empty() ? "generate" : "read", times_.read, copies, times_.compute, timed_runs(),
-                   times_.write));
+  const std::string computing =
+      simulated() ? fmt::format("simulate {:.3f} ms (on this CPU; it says nothing of a GPU's time)", times_.compute)
+                  : fmt::format("compute {:.3f} ms (median of {} after a warm-up)", times_.compute, timed_runs());
+  note(fmt::format("time: {} {:.3f} ms, {}, {}, write {:.3f} ms", flags_.input.empty() ? "generate" : "read",
+                   times_.read, copies, computing, times_.write));
   report_.set("time", json::object({{"read_ms", times_.read},
                                     {"copy_in_ms", times_.copy_in},
                                     {"compute_ms", times_.compute},
                                     {"copy_out_ms", times_.copy_out},
                                     {"write_ms", times_.write},
-                                    {"repeat", timed_runs()}}));
+                                    {"repeat", timed_runs()},
+                                    {"simulated", simulated()}}));
 }
 
 void job::print_notes() const {
@@ -247,7 +273,9 @@ void job::finish(const std::function<void(json&)>& describe, const std::function
     paths.push_back(file->path());
   }
   // Printing comes first, so that a failure there too leaves the files as they were.
-  if (flags_.as_json) {
+  if (flags_.inspected != nullptr) {
+    flags_.inspected->outputs = paths;
+  } else if (flags_.as_json) {
     describe(report_);
     report_.set("outputs", paths);
     print(report_.text());

@@ -14,10 +14,25 @@
 
 namespace lanewise::cli {
 
+/// What `lanewise inspect` shares with the job that it runs. The job then prints no result.
+struct inspection {
+  sim::settings settings{};
+  const io::output_file* report_file = nullptr;  ///< No other output may be the same.
+
+  // The job fills these in as it goes, so they outlast its failure.
+  std::optional<context> device{};
+  json facts{};
+  std::string title{}, input{};
+  std::vector<std::string> outputs{};
+  std::optional<std::string> wrong_result{};  ///< If the check failed.
+};
+
 class job {
  public:
   /// Opens the device.
   job(std::string_view pattern, const common_flags& flags);
+  job(const job&) = delete;
+  job& operator=(const job&) = delete;
 
   const context& device() const noexcept { return device_; }
 
@@ -39,9 +54,11 @@ class job {
   /// Where the device writes what `compute` then brings to `host`.
   any_view output_view(array& host);
 
-  /// With `--time`, calls `work` several times, so it must leave its inputs alone.
+  /// With `--time`, calls `work` several times, so it must leave its inputs alone. Throws at a simulated fault.
   void compute(const std::function<void()>& work);
-  double compute_milliseconds() const noexcept { return times_.compute; }
+
+  /// "in 1.234 ms", with a warning if that was the simulator's time.
+  std::string compute_time() const;
 
   /// Only with `--check`. Throws if the verdict is bad.
   void check(const std::function<workloads::verdict()>& judge);
@@ -66,10 +83,13 @@ class job {
   };
 
   bool on_host() const noexcept { return device_.device().kind == device_kind::cpu; }
-  int timed_runs() const noexcept { return flags_.repeat.value_or(flags_.time ? 5 : 0); }
+  bool simulated() const noexcept { return device_.device().kind == device_kind::sim; }
+  int timed_runs() const noexcept { return flags_.repeat.value_or(!flags_.time ? 0 : simulated() ? 1 : 5); }
+  void admit(dtype type, const shape& extents) const;
+  void note_warnings();
   array read_file(const std::string& path, const io::read_options& reading);
   array generate_input();
-  void describe_input(const array& input, json source);
+  void describe_input(const array& input);
   void report_times();
   void print_notes() const;
 
@@ -78,7 +98,8 @@ class job {
   std::vector<std::unique_ptr<io::output_file>> outputs_;
   std::vector<mirror> mirrors_;
   std::vector<std::string> notes_;
-  json report_;
+  json own_report_;
+  json& report_;  ///< That, or the inspection's.
   milliseconds times_;
   bool stdin_read_ = false;
 };

@@ -8,17 +8,24 @@
 
 namespace lanewise::cli {
 
-std::unique_ptr<command> make_reduce(), make_scan(), make_histogram(), make_partition(), make_list(), make_info(),
-    make_devices(), make_bench();
+std::unique_ptr<computing_command> make_reduce(), make_scan(), make_histogram(), make_partition();
+std::unique_ptr<command> make_list(), make_info(), make_devices(), make_bench(),
+    make_inspect(std::vector<std::unique_ptr<computing_command>> patterns);
 
 namespace {
 
+template <class Command>
+std::vector<std::unique_ptr<Command>> computing_commands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make : {make_reduce, make_scan, make_histogram, make_partition}) commands.push_back(make());
+  return commands;
+}
+
 void run(int count, const char* const* words) {
   // In the order of `lanewise --help`.
-  const std::unique_ptr<command> commands[] = {
-      make_reduce(), make_scan(), make_histogram(), make_partition(),
-      make_list(),   make_info(), make_devices(),   make_bench(),
-  };
+  std::vector<std::unique_ptr<command>> commands = computing_commands<command>();
+  commands.push_back(make_inspect(computing_commands<computing_command>()));
+  for (const auto make : {make_list, make_info, make_devices, make_bench}) commands.push_back(make());
   if (command* chosen = parse_command_line(commands, count, words)) chosen->run();
 }
 

@@ -31,6 +31,7 @@ class options {
  public:
   using words = std::vector<std::string>;
   static constexpr int any_count = -1;
+  static constexpr int one_each_time = -2;  ///< The flag may be repeated, and its words are gathered.
 
   struct entry {
     std::string name, placeholder, help, group;

@@ -21,9 +21,10 @@ void add_entry(CLI::App& parser, const options::entry& entry) {
       take(given);
       return true;
     };
-    option = parser.add_option(entry.name, take, entry.help)->expected(entry.count);
+    const int count = entry.count == options::one_each_time ? 1 : entry.count;
+    option = parser.add_option(entry.name, take, entry.help)->expected(count);
     option->allow_extra_args(entry.count == options::any_count)->option_text(entry.placeholder);
-    if (entry.count == options::any_count) option->take_all();
+    if (entry.count < 0) option->take_all();
   }
   option->group(entry.group);
 }
@@ -51,13 +52,15 @@ command* parse_command_line(std::span<const std::unique_ptr<command>> commands, 
   }
   if (chosen == nullptr) throw usage_error("there is no command {}; begin with one of {}", io::in_quotes(first), names);
 
+  options::words given(words + 2, words + count);
+  chosen->preview(given);
   options arguments;
   chosen->declare(arguments);
   CLI::App parser(std::string(chosen->summary), fmt::format("lanewise {}", chosen->name));
   parser.get_formatter()->column_width(26);
   for (const options::entry& entry : arguments.entries()) add_entry(parser, entry);
   try {
-    parser.parse(count - 1, words + 1);
+    parser.parse(options::words(given.rbegin(), given.rend()));  // CLI11 takes words from the back.
   } catch (const CLI::CallForHelp&) {
     std::string help = parser.help();
     help.erase(help.find_last_not_of('\n') + 1);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::int64_t shown_keys = 10;
 
-std::string partitions_text(const array& keys, const array& offsets, double milliseconds) {
+std::string partitions_text(const array& keys, const array& offsets, std::string_view time) {
   const std::span<const std::int64_t> starts = offsets.items<std::int64_t>();
   const std::int64_t partitions = offsets.size() - 1;
   table rows{{"partition", "offset", "count"}};
@@ -21,16 +21,15 @@ std::string partitions_text(const array& keys, const array& offsets, double mill
   std::string text = table_text(rows, true);
   if (partitions > max_listed)
     text += fmt::format("... and {} more; --offsets FILE writes them all\n", partitions - max_listed);
-  return text + fmt::format("first keys: {}\n{} into {} in {:.3f} ms\n",
-                            items_text(keys, 0, std::min(keys.size(), shown_keys)), io::counted(keys.size(), "key"),
-                            io::counted(partitions, "partition"), milliseconds);
+  return text + fmt::format("first keys: {}\n{} into {} {}\n", items_text(keys, 0, std::min(keys.size(), shown_keys)),
+                            io::counted(keys.size(), "key"), io::counted(partitions, "partition"), time);
 }
 
-class partition_command final : public command {
+class partition_command final : public computing_command {
  public:
   partition_command()
-      : command("partition", "Group keys, or keys with values, by some of their bits",
-                "--random 1e6 --partitions 16 --check --time") {}
+      : computing_command("partition", "Group keys, or keys with values, by some of their bits",
+                          "--random 1e6 --partitions 16 --check --time") {}
 
   void declare(options& arguments) override {
     arguments.integer("--partitions", "P", "A key goes to (key >> B) mod P; from 1 to 2^20", options_.partitions, 1,
@@ -45,8 +44,10 @@ class partition_command final : public command {
   }
 
   void run() override {
+    const bool default_partitions = options_.partitions == 0;
     settle_flags();
     job work(name, flags_);
+    if (default_partitions) work.note(fmt::format("--partitions was not given, so it is {}", options_.partitions));
     io::output_file* keys_file = work.claim_output("-o", flags_.output);
     io::output_file* offsets_file = work.claim_output("--offsets", offsets_path_);
     io::output_file* values_file = work.claim_output("--values-out", values_out_path_);
@@ -91,15 +92,15 @@ class partition_command final : public command {
       report.set("offsets", json::first_items(offsets, offsets.size()));
       report.set("first_keys", json::first_items(moved_keys, shown_keys));
     };
-    work.finish(describe, [&] { return partitions_text(moved_keys, offsets, work.compute_milliseconds()); });
+    work.finish(describe, [&] { return partitions_text(moved_keys, offsets, work.compute_time()); });
   }
 
  private:
   void settle_flags() {
     if (options_.partitions == 0) {
-      if (!flags_.input.empty() || flags_.random)
+      if (flags_.inspected == nullptr && (!flags_.input.empty() || flags_.random))
         throw usage_error("--partitions is missing; give 1 to {}", max_partitions);
-      options_.partitions = 8;  // For the small generated input.
+      options_.partitions = 8;  // For the small generated input, or a look at the kernels.
     }
     if (values_path_.empty() != values_out_path_.empty())
       throw usage_error("--values and --values-out go together; give both");
@@ -117,13 +118,12 @@ class partition_command final : public command {
     }
   }
 
-  common_flags flags_;
   partition_options options_;
   std::string offsets_path_, values_path_, values_column_, values_out_path_;
 };
 
 }  // namespace
 
-std::unique_ptr<command> make_partition() { return std::make_unique<partition_command>(); }
+std::unique_ptr<computing_command> make_partition() { return std::make_unique<partition_command>(); }
 
 }  // namespace lanewise::cli

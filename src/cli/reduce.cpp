@@ -6,11 +6,11 @@
 namespace lanewise::cli {
 namespace {
 
-class reduce_command final : public command {
+class reduce_command final : public computing_command {
  public:
   reduce_command()
-      : command("reduce", "The sum, minimum or maximum of an array, or where it is",
-                "--random 1e6 --op argmax --check") {}
+      : computing_command("reduce", "The sum, minimum or maximum of an array, or where it is",
+                          "--random 1e6 --op argmax --check") {}
 
   void declare(options& arguments) override {
     static constexpr op operations[] = {op::sum, op::min, op::max, op::argmin, op::argmax};
@@ -54,12 +54,11 @@ class reduce_command final : public command {
                                   io::shape_text(input.extents()), name_of(options_.op)));
   }
 
-  common_flags flags_;
   reduce_options options_;
 };
 
 }  // namespace
 
-std::unique_ptr<command> make_reduce() { return std::make_unique<reduce_command>(); }
+std::unique_ptr<computing_command> make_reduce() { return std::make_unique<reduce_command>(); }
 
 }  // namespace lanewise::cli

@@ -5,11 +5,11 @@
 namespace lanewise::cli {
 namespace {
 
-class scan_command final : public command {
+class scan_command final : public computing_command {
  public:
   scan_command()
-      : command("scan", "Running sums, minima or maxima",
-                "--random 12 --dtype u8 --distribution shuffled --exclusive") {}
+      : computing_command("scan", "Running sums, minima or maxima",
+                          "--random 12 --dtype u8 --distribution shuffled --exclusive") {}
 
   void declare(options& arguments) override {
     static constexpr op operations[] = {op::sum, op::min, op::max};
@@ -45,13 +45,12 @@ class scan_command final : public command {
   }
 
  private:
-  common_flags flags_;
   scan_options options_;
   bool exclusive_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<command> make_scan() { return std::make_unique<scan_command>(); }
+std::unique_ptr<computing_command> make_scan() { return std::make_unique<scan_command>(); }
 
 }  // namespace lanewise::cli

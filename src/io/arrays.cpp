@@ -11,9 +11,12 @@
 namespace lanewise::io {
 namespace {
 
-array read_npy(input_file& file, std::string_view column) {
+array read_npy(input_file& file, std::string_view column, const std::function<void(dtype, const shape&)>& admit) {
   const npy_header header = read_npy_header(file);
-  if (column.empty()) return read_npy_data(file, header);
+  if (column.empty()) {
+    if (admit) admit(header.type, header.extents);
+    return read_npy_data(file, header);
+  }
 
   const shape& extents = header.extents;
   const std::optional<std::size_t> index = column_index(column);
@@ -21,6 +24,7 @@ array read_npy(input_file& file, std::string_view column) {
     refuse(file.name(), "has shape {} and no column {}; for .npy, --column takes a matrix and an index from 0",
            shape_text(extents), in_quotes(column));
   }
+  if (admit) admit(header.type, {extents[0]});
   const array matrix = read_npy_data(file, header);
   array result(matrix.owner(), matrix.type(), {extents[0]});
   const std::size_t width = size_of(matrix.type());
@@ -36,10 +40,11 @@ bool is_npy(const input_file& file) {
   return file.start().starts_with(npy_magic) || extension_of(file.name()) == ".npy";
 }
 
-loaded_array read_array(const std::string& path, const read_options& options, progress* meter) {
+loaded_array read_array(const std::string& path, const read_options& options, progress* meter,
+                        const std::function<void(dtype, const shape&)>& admit) {
   input_file file(path, meter);
   try {
-    if (is_npy(file)) return {read_npy(file, options.column), {}};
+    if (is_npy(file)) return {read_npy(file, options.column, admit), {}};
     text_form form;
     array items = read_text(file, options, form, meter);
     for (std::string& note : form.notes) note = fmt::format("{}: {}", file.name(), note);

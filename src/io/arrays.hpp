@@ -1,6 +1,7 @@
 // An array from or to a file of any format.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,9 @@ struct loaded_array {
 };
 
 /// In host memory. A .npy file has a type of its own, so of the options only `column` applies to it.
-loaded_array read_array(const std::string& path, const read_options& options = {}, progress* meter = nullptr);
+/// If a header gives the size of the result, `admit` hears it before the data is read, and may throw.
+loaded_array read_array(const std::string& path, const read_options& options = {}, progress* meter = nullptr,
+                        const std::function<void(dtype, const shape&)>& admit = {});
 
 inline constexpr std::string_view array_extensions[] = {".npy", ".csv", ".tsv", ".txt"};
 

@@ -8,17 +8,13 @@
 #include <locale>
 
 namespace lanewise::plot {
-namespace {
 
-/// The length of the UTF-8 character at the start, or 0 if there is none.
 int character_bytes(std::string_view text) {
   const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
   const auto* bytes = reinterpret_cast<const char8_t*>(text.data());
   std::mbstate_t state{};
   return utf8.length(state, bytes, bytes + text.size(), 1);
 }
-
-}  // namespace
 
 std::string escaped(std::string_view text) {
   std::string result;

@@ -8,6 +8,9 @@
 
 namespace lanewise::plot {
 
+/// The length of the UTF-8 character at the start, or 0 if there is none.
+int character_bytes(std::string_view text);
+
 /// Text that XML shows as it is. Bytes that XML cannot hold become U+FFFD.
 std::string escaped(std::string_view text);
 

@@ -142,10 +142,11 @@ TEST_F(commands, every_help_ends_with_an_example_that_works) {
     EXPECT_EQ(help.status, 0);
     const std::string example = help.out.substr(help.out.rfind('\n', help.out.size() - 2) + 1);
     ASSERT_TRUE(example.starts_with("  lanewise ")) << help.out;
+    if (word == "inspect" && !can_simulate()) continue;
     const outcome result = shell(example);
     EXPECT_EQ(result.status, 0) << example << result.err;
   }
-  EXPECT_GE(count, 8);
+  EXPECT_GE(count, 9);
   EXPECT_EQ(shell("lanewise --version").out, fmt::format("lanewise {}\n", version()));
 }
 

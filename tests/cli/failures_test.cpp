@@ -67,7 +67,7 @@ TEST_F(failures, bad_usage_gives_2) {
                   {"reduce --nothing", "--nothing"},
                   {"reduce keys.txt extra.txt", "extra.txt"},
                   {"nothing", "no command 'nothing'"}});
-  expect_refusal(2, "lanewise reduce --device sim", "unknown device");
+  expect_refusal(2, "lanewise reduce --device tpu", "unknown device");
   expect_refusal(2, "lanewise reduce --json -o -", "share stdout");
   expect_refusal(2, "lanewise list nothing", "reduce");
   expect_refusal(2, "lanewise info", "missing");

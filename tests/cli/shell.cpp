@@ -3,7 +3,9 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <lanewise/variants.hpp>
 
+#include <algorithm>
 #include <csignal>
 
 namespace lanewise::tests {
@@ -26,6 +28,8 @@ std::string test_device() {
   const char* device = std::getenv("LANEWISE_TEST_DEVICE");
   return device != nullptr ? device : "cpu";
 }
+
+bool can_simulate() { return std::ranges::count(variants("scan"), device_kind::sim, &variant_info::device) > 0; }
 
 fs::path data_folder() {
   if (const char* given = std::getenv("LANEWISE_DATA")) return fs::exists(given) ? fs::absolute(given) : fs::path();

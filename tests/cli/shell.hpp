@@ -17,6 +17,9 @@ struct outcome {
 /// LANEWISE_TEST_DEVICE, or "cpu".
 std::string test_device();
 
+/// Whether this build has the simulator.
+bool can_simulate();
+
 /// LANEWISE_DATA, or shared/data beside a folder above this program. Empty if there is none.
 std::filesystem::path data_folder();
 

@@ -1,0 +1,166 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/report/measures.hpp"
+#include "cli/report/source.hpp"
+#include "cli/report/writers.hpp"
+#include "io/words.hpp"
+
+namespace lanewise::cli::report {
+namespace {
+
+using sim::line_counts;
+
+constexpr std::size_t page_width = 120;
+constexpr std::size_t most_rows = 30;
+
+/// Broken at spaces. A word that is longer than a line, such as a path, stays whole.
+std::string wrapped(std::string_view text, std::string_view indent, std::string_view later_indent) {
+  std::string done;
+  std::string line(indent);
+  for (bool first = true; !text.empty(); first = false) {
+    const std::string_view word = text.substr(0, text.find(' '));
+    text.remove_prefix(std::min(text.size(), word.size() + 1));
+    if (!first && width_of(line) + 1 + width_of(word) > page_width) {
+      done += std::exchange(line, later_indent) + '\n';
+    } else if (!first) {
+      line += ' ';
+    }
+    line += word;
+  }
+  return done + line + '\n';
+}
+
+/// A finished line: `start`, and as much of the code as fits.
+std::string with_code(std::string start, std::string_view code) {
+  code.remove_prefix(std::min(code.size(), code.find_first_not_of(' ')));
+  start += fitted(code, page_width - std::min(width_of(start), page_width - 8));
+  return start.erase(start.find_last_not_of(' ') + 1) + '\n';
+}
+
+std::string findings_text(const sim::report& results, const sources& code) {
+  std::string text;
+  for (const sim::finding& found : results.findings) {
+    const std::string place = found.lines.empty() ? "" : code.place(found.lines[0]) + ": ";
+    text += wrapped(fmt::format("{}{}: {}", place, name_of(found.level), headline(found)), "", "  ");
+    text += wrapped(plain(found.message), "  ", "  ");
+    int file = found.lines.empty() ? 0 : found.lines[0].file;
+    std::set<sim::source_line> shown;
+    for (const sim::source_line at : found.lines) {
+      if (!shown.insert(at).second) continue;
+      if (std::exchange(file, at.file) != at.file) text += fmt::format("  in {}:\n", code.path(at.file));
+      text += with_code(fmt::format("  {:>5} | ", at.line), code.text(at));
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+/// The lines with traffic, then those that diverge most as room allows, and all of a short kernel's own.
+std::vector<line_counts> chosen_lines(const sim::kernel_counts& kernel) {
+  std::vector<line_counts> lines = kernel.lines;
+  const bool is_short = lines.size() <= most_rows;
+  const auto rest = std::ranges::stable_partition(lines, [&](const line_counts& line) {
+    return has_traffic(line) || (is_short && line.at.file == kernel.at.file);
+  });
+  std::ranges::stable_sort(rest, std::greater(), &line_counts::divergent_runs);
+  auto end = rest.begin();
+  while (end != lines.end() && end->divergent_warps > 0 && end - lines.begin() < std::ptrdiff_t{most_rows}) ++end;
+  lines.erase(end, lines.end());
+  std::ranges::sort(lines, {},
+                    [&](const line_counts& line) { return std::pair(line.at.file != kernel.at.file, line.at); });
+  return lines;
+}
+
+/// The two lines of headings, and then one for each source line, up to where its code begins.
+std::vector<std::string> number_columns(const std::vector<line_counts>& lines) {
+  std::vector<std::string> rows{"     ", " line"};
+  for (const line_counts& line : lines) rows.push_back(fmt::format("{:>5}", line.at.line));
+  const std::vector<const column*> columns = columns_for(lines);
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    const column& each = *columns[index];
+    const auto shares_group = [&](std::size_t other) {
+      return other < columns.size() && !each.group.empty() && columns[other]->group == each.group;
+    };
+    const bool opens = !shares_group(index - 1);
+    const bool closes = !shares_group(index + 1);
+    std::vector<std::string> cells{std::string(each.heading)};
+    for (const line_counts& line : lines) cells.push_back(each.measure(line).value_or(cell{}).text);
+    std::size_t width = opens && closes ? each.group.size() : 0;
+    for (const std::string& text : cells) width = std::max(width, text.size());
+    if (opens) rows[0] += "  ";
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      rows[row + 1] += fmt::format("{:>{}}", cells[row], width + (opens ? 2 : 1));
+    }
+    if (closes) {
+      const std::size_t span = rows[1].size() - rows[0].size();
+      rows[0] += each.group.empty() ? std::string(span, ' ') : fmt::format("{:-^{}}", each.group, span);
+    }
+  }
+  return rows;
+}
+
+std::string table_of(const sim::kernel_counts& kernel, const sources& code) {
+  const std::vector<line_counts> lines = chosen_lines(kernel);
+  if (lines.empty()) return "";
+  const std::vector<std::string> rows = number_columns(lines);
+  std::string text = '\n' + with_code(rows[0], "") + with_code(rows[1] + "  ", "source");
+  int file = kernel.at.file;
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const sim::source_line at = lines[index].at;
+    if (std::exchange(file, at.file) != at.file) text += fmt::format("  in {}:\n", code.path(at.file));
+    text += with_code(rows[index + 2] + "  ", code.text(at));
+  }
+  if (const auto hidden = std::ssize(kernel.lines) - std::ssize(lines); hidden > 0) {
+    text +=
+        fmt::format("  and {} with no memory traffic; -o report.html shows all\n", io::counted(hidden, "more line"));
+  }
+  return text;
+}
+
+std::string totals_line(const std::vector<total>& totals) {
+  std::string list;
+  for (const total& each : totals) io::append_listed(list, fmt::format("{} {}", each.label, each.value));
+  return wrapped(list, "  ", "    ");
+}
+
+std::string kernel_text(const sim::report& results, const sim::kernel_counts& kernel, const sources& code) {
+  std::string text = wrapped(fmt::format("kernel {} at {}", plain(kernel.name), code.place(kernel.at)), "", "  ");
+  if (std::ranges::count(results.kernels, kernel.name, &sim::kernel_counts::name) > 1) {
+    text += wrapped(plain(kernel.signature), "  ", "    ");
+  }
+  text += totals_line(shape_of(kernel)) + totals_line(totals_of(kernel));
+  for (const hot_spot& spot : hot_spots(kernel)) {
+    const std::string place =
+        spot.at.file == kernel.at.file ? fmt::format("line {}", spot.at.line) : code.place(spot.at);
+    text += wrapped(fmt::format("look at {}: {}", place, spot.worst.detail), "  ", "    ");
+  }
+  return text + table_of(kernel, code) + '\n';
+}
+
+std::string last_line(const sim::report& results, const subject& run) {
+  return wrapped(fmt::format("{}: {}", plain(run.title), verdict(results, run)), "", "  ");
+}
+
+}  // namespace
+
+std::string as_brief_text(const sim::report& results, const subject& run) {
+  return findings_text(results, sources(results)) + last_line(results, run);
+}
+
+std::string as_text(const sim::report& results, const subject& run) {
+  const sources code(results);
+  std::string text = findings_text(results, code);
+  for (const sim::kernel_counts& kernel : results.kernels) text += kernel_text(results, kernel, code);
+  if (!results.kernels.empty()) {
+    text +=
+        "Sectors are of 32 bytes, a request: 4 is best for 4-byte items. Bank ways are of the worst request: 1 is "
+        "best.\n";
+    text.append(caveat).append("\n\n");
+  }
+  return text + last_line(results, run);
+}
+
+}  // namespace lanewise::cli::report
