@@ -1,5 +1,10 @@
 # These files hold kernels beside their tests, so the whole of each is compiled for the simulator.
 lanewise_test_program(simulator_tests knowledge_test.cpp)
-lanewise_simulated_sources(simulator_tests FLAGS -I${PROJECT_SOURCE_DIR}/tests
-                           SOURCES counts_test.cu faults_test.cu language_test.cu races_test.cu)
+lanewise_simulated_sources(simulator_tests
+  SOURCES counts_test.cu faults_test.cu language_test.cu profiler_test.cu races_test.cu
+  FLAGS -I${PROJECT_SOURCE_DIR}/tests "-DLANEWISE_MEASURED_COUNTERS=\"${PROJECT_SOURCE_DIR}/bench/results/h100_counters.txt\"")
 target_link_libraries(simulator_tests PRIVATE lanewise_sim GTest::gtest_main)
+
+if(LANEWISE_HAS_CUDA)
+  add_executable(counter_probes counter_probes.cu)
+endif()
