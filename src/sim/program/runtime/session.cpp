@@ -1,0 +1,110 @@
+#include "sim/program/runtime/session.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <iostream>
+#include <utility>
+
+#include "sim/program/mailbox.hpp"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+namespace lanewise::sim {
+namespace {
+
+// The program is linked to this library, so these outlive its own variables, whose destructors may make calls.
+std::recursive_mutex turn;
+simulator only_simulator;
+mailbox to_inspect(mailbox_descriptor);
+
+thread_local cudaError_t last_error = cudaSuccess;
+
+void catch_host_access(const void* address, bool writing, call_site caller) {
+  const std::optional<extent> memory = extent_near(address);
+  runtime_call("", caller)
+      .stop(finding_kind::device_pointer,
+            std::string("Host code ") + (writing ? "wrote to " : "read ") +
+                (memory ? described(*memory) : "an address") +
+                ", which is on the device. Copy with cudaMemcpy, or use cudaMallocManaged.");
+}
+
+}  // namespace
+
+bool start_program() noexcept {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // Nobody would read its report.
+  fcntl(mailbox_descriptor, F_SETFD, FD_CLOEXEC);
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_disable();  // The sanitizer is there for the simulator, not for the program.
+#endif
+  only_simulator.options = to_inspect.read_settings();
+  watch_host_code(catch_host_access);
+  return true;
+}
+
+runtime_call::runtime_call(const char* name, call_site caller) : lock_(turn), name_(name), caller_(caller) {}
+
+simulator& runtime_call::machine() const { return only_simulator; }
+
+void runtime_call::save_report() const { to_inspect.write(machine().results); }
+
+cudaError_t runtime_call::fail(cudaError_t error, const std::string& reason, finding_kind kind) const {
+  const std::string message = name_ + (" failed with " + (cudaGetErrorName(error) + (". " + reason)));
+  machine().find_in_host(kind, severity::fault, message, caller_);
+  save_report();
+  return remember(error);
+}
+
+void runtime_call::warn(const std::string& reason) const {
+  machine().find_in_host(finding_kind::failed_call, severity::warning, name_ + (" may fail. " + reason), caller_);
+  save_report();
+}
+
+void runtime_call::stop(finding_kind kind, const std::string& message) const {
+  machine().find_in_host(kind, severity::fault, message, caller_);
+  end_program();
+}
+
+void runtime_call::end_program() const {
+  save_report();
+  std::cout.flush();
+  std::fflush(nullptr);
+  _exit(0);
+}
+
+cudaError_t remember(cudaError_t error) { return last_error = error; }
+
+std::string described(const extent& memory) {
+  return memory.name.empty() ? "an allocation of " + std::to_string(memory.bytes) + " bytes" : memory.name;
+}
+
+bool contains(const extent& memory, const void* address) {
+  return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(memory.start) < memory.bytes;
+}
+
+}  // namespace lanewise::sim
+
+cudaError_t cudaGetLastError() { return std::exchange(lanewise::sim::last_error, cudaSuccess); }
+
+cudaError_t cudaPeekAtLastError() { return lanewise::sim::last_error; }
+
+const char* cudaGetErrorName(cudaError_t error) {
+#define LANEWISE_CASE(name, number, text) \
+  case name: return #name;
+  switch (error) { LANEWISE_SIM_ERRORS(LANEWISE_CASE) }
+#undef LANEWISE_CASE
+  return cudaGetErrorString(error);
+}
+
+const char* cudaGetErrorString(cudaError_t error) {
+#define LANEWISE_CASE(name, number, text) \
+  case name: return text;
+  switch (error) { LANEWISE_SIM_ERRORS(LANEWISE_CASE) }
+#undef LANEWISE_CASE
+  return "unrecognized error code";
+}
