@@ -6,3 +6,5 @@ target_compile_definitions(program_tests PRIVATE LANEWISE_SOURCE_DIR="${PROJECT_
 # One file for the compiler, since GoogleTest's headers are most of each.
 set_target_properties(program_tests PROPERTIES UNITY_BUILD ON)
 gtest_discover_tests(program_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+add_test(NAME installed_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
