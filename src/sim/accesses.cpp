@@ -6,6 +6,8 @@
 namespace lanewise::sim {
 namespace {
 
+constexpr int steps_per_access = 4;
+
 const char* verb(const access& made) {
   return made.kind == access_kind::load ? "reads" : made.kind == access_kind::store ? "writes" : "updates";
 }
@@ -87,9 +89,10 @@ void grid::check(thread_state& thread, const access& made, call_site caller) {
   // A struct's copy announces its store, then its load, and only then makes both.
   if (pending_.thread != nullptr && made.writes()) settle_write();
   site& where = sites_.blame(caller);
+  thread.budget -= steps_per_access;
   if (made.manner != strength::plain) {
     thread.waits_at = &where;
-    suspend(thread);
+    suspend();
   }
   region* place = where.last_region;
   if (place == nullptr || !place->holds(made.address, made.bytes)) place = locate(thread, made, where);

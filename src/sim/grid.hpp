@@ -93,7 +93,7 @@ class grid {
   void end_thread(thread_state& thread);
   void learn_kernel(call_site caller);
   void slow_branch(thread_state& thread, call_site caller);
-  void suspend(thread_state& thread);
+  void suspend();
   [[noreturn]] void abandon();
   void note_poll(thread_state& thread, const access& made);
   void note_activity() { active_ = true; }

@@ -69,7 +69,7 @@ votes grid::barrier(thread_state& thread, bool vote, call_site caller) {
   thread.warp->ready &= ~(1U << thread.lane);
   block.in_favour += vote ? 1 : 0;
   if (++block.at_barrier == block.alive) release_barrier(block);
-  suspend(thread);
+  suspend();
   return {block.last_in_favour, block.alive};
 }
 
@@ -121,7 +121,7 @@ std::uint64_t grid::meet(thread_state& thread, call_site caller) {
   warp.ready &= ~(1U << thread.lane);
   warp.meeting |= 1U << thread.lane;
   try_meeting(warp, thread.lane);
-  suspend(thread);
+  suspend();
   return thread.value;
 }
 

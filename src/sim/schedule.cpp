@@ -179,11 +179,11 @@ void grid::end_thread(thread_state& thread) {
   if (block.alive > 0 && block.at_barrier == block.alive) release_barrier(block);
 }
 
-void grid::suspend(thread_state& /*thread*/) { scheduler_ = fibers::jump_fcontext(scheduler_, nullptr).fctx; }
+void grid::suspend() { scheduler_ = fibers::jump_fcontext(scheduler_, nullptr).fctx; }
 
 void grid::yield(thread_state& thread, call_site caller) {
   thread.waits_at = &sites_.blame(caller);
-  suspend(thread);
+  suspend();
 }
 
 void grid::abandon() {

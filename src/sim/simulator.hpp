@@ -28,7 +28,8 @@ inline constexpr std::int64_t threads_per_launch = std::int64_t{1} << 26;
 struct settings {
   std::uint64_t seed = 0;  ///< Chooses how blocks and warps take turns. The same seed gives the same run.
   bool counting = false;   ///< Faults are always looked for. Counts for each line cost more time.
-  /// A kernel is taken to be endless after this many branches in which no thread ends or reaches new memory.
+  /// A kernel is taken to be endless after this many steps in which no thread ends or reaches new memory. A branch is
+  /// one step, and an access or a wait a few.
   std::int64_t step_limit = std::int64_t{1} << 30;
 };
 

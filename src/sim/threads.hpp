@@ -39,7 +39,7 @@ struct access {
 struct thread_state {
   // What the hooks look at first.
   std::byte* stack = nullptr;  ///< Its lowest address; null until the thread starts.
-  int budget = 0;              ///< Branches until another thread gets a turn.
+  int budget = 0;              ///< Steps until another thread gets a turn.
   std::uint8_t stack_stamp = 0;
 
   int lane = 0;

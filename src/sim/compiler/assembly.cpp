@@ -83,6 +83,9 @@ class adapter {
       if (entry.is_kernel || !entry.is_function) roots.push_back(name);
     }
     device_code_ = input_.reached_from(roots);
+    for (std::size_t index = 0; index < input_.statements.size(); ++index) {
+      if (input_.statements[index].is_label()) labels_.emplace(input_.statements[index].label(), index);
+    }
   }
 
   std::string run() {
@@ -177,12 +180,23 @@ class adapter {
     idle_labels_.push_back(line.label());
   }
 
-  /// Whether the instruction at `index` is all that a `return` statement compiled to.
+  /// Whether the next thing that is done after the statement at `index` is to call the hook of a branch.
+  bool leads_to_branch(std::size_t index) const {
+    const auto& statements = input_.statements;
+    if (statements[index].word == "jmp") index = labels_.at(statements[index].rest);
+    while (!statements[index].is_instruction() || statements[index].word == "nop") ++index;
+    return statements[index].rest.starts_with(branch_hook);
+  }
+
+  /// Whether the instruction at `index` is all that a `return` statement compiled to. As a call follows anyway, no
+  /// register is lost by making one before it.
   bool is_return(std::size_t index) const {
+    const statement& line = input_.statements[index];
     const std::vector<std::string>& lines = sources_.at(place_.file).lines;
-    const std::string_view word = input_.statements[index].word;
-    return (word == "jmp" || word == "nop") && moved_ && place_.line - 1 < lines.size() &&
-           lines[place_.line - 1].find("return") != std::string::npos;
+    if (!moved_ || place_.line - 1 >= lines.size()) return false;
+    if (line.word != "nop" && (line.word != "jmp" || !labels_.contains(line.rest))) return false;
+    const std::string& text = lines[place_.line - 1];
+    return text.find("return") < text.find("//") && leads_to_branch(index);
   }
 
   void instruction(const statement& line) {
@@ -272,6 +286,7 @@ class adapter {
   const listing input_;
   std::vector<source> sources_;
   std::unordered_set<std::string_view> device_code_;
+  std::unordered_map<std::string_view, std::size_t> labels_;
   std::ostringstream out_, rows_;
   std::size_t at_ = 0;
   int row_count_ = 0;

@@ -80,7 +80,7 @@ void fence() noexcept;
 /// Lets other threads run.
 void pause() noexcept;
 
-/// A clock that counts the launch's branches.
+/// A clock that counts the launch's steps.
 std::int64_t steps_taken() noexcept;
 
 /// Ends the launch with a `trap` finding.
