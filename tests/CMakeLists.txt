@@ -26,8 +26,11 @@ else()
 endif()
 
 file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.cpp)
-lanewise_test_program(conformance_tests ${conformance_sources})
-target_link_libraries(conformance_tests PRIVATE lanewise_harness)
+add_library(conformance_objects OBJECT ${conformance_sources})
+target_link_libraries(conformance_objects PUBLIC lanewise_harness)
+target_compile_options(conformance_objects PRIVATE -O0)
+lanewise_test_program(conformance_tests)
+target_link_libraries(conformance_tests PRIVATE conformance_objects)
 
 # The templates for nvcc users.
 file(GLOB template_sources CONFIGURE_DEPENDS gpu/*.cu)

@@ -41,6 +41,7 @@ TEST(cases, prefixes_pick_for_the_device) {
   EXPECT_EQ(selected({"scan/u32/2^30"}, device_kind::cuda), names{"scan/u32/2^30"});
   EXPECT_THROW(selected({"scan", "scam"}, device_kind::cuda), value_error);
   EXPECT_THROW(selected({"scan/u32/2^28"}, device_kind::cpu), value_error);
+  EXPECT_THROW(selected({"cpu/scan"}, device_kind::sim), value_error);
 }
 
 TEST(cases, a_ladder_has_a_few_of_its_own) {

@@ -119,6 +119,7 @@ TEST_P(contracts, results_do_not_depend_on_alignment) {
       moved.operands[1].place.offset = 3 * offset % 16;
       staged shifted(moved, ctx(), variant());
       shifted.load(seed);
+      reschedule(seed + offset);
       shifted.call();
       if (shifted.output_bytes() != arrays.output_bytes()) return message("other bits at offset ", offset);
     }
@@ -217,6 +218,7 @@ class shared_scratch : public suite {};
 TEST_P(shared_scratch, patterns_run_back_to_back) {
   const std::int64_t limit = chosen_settings().max_items > 0 ? chosen_settings().max_items
                              : on_gpu()                      ? 1 << 30
+                             : simulated()                   ? 1 << 14
                                                              : 1 << 18;
   std::vector<trial> jobs;
   for (const std::string_view pattern : pattern_names()) {

@@ -184,7 +184,7 @@ TEST_P(large_folds, large_sizes) {
   }
 }
 
-LANEWISE_RUN_ON(large_folds, targets_of({"reduce", "scan"}));
+LANEWISE_RUN_ON(large_folds, at_full_speed(targets_of({"reduce", "scan"})));
 
 class large_shipped_folds : public folds {};
 
@@ -206,7 +206,7 @@ TEST_P(large_shipped_folds, scratch_is_under_one_percent) {
   }
 }
 
-LANEWISE_RUN_ON(large_shipped_folds, shipped(targets_of({"reduce", "scan"})));
+LANEWISE_RUN_ON(large_shipped_folds, at_full_speed(shipped(targets_of({"reduce", "scan"}))));
 
 TEST(cpu_scratch, grows_by_a_constant_for_each_thread) {
   constexpr int threads = 16;

@@ -56,7 +56,7 @@ TEST_P(histograms, every_number_of_bins) {
 TEST_P(histograms, skewed_data) {
   for (const std::int64_t bins : bin_counts) {
     for (const distribution spread : {distribution::zipf, distribution::constant, distribution::sorted}) {
-      check(even(pick(all_dtypes), 140'001, bins, spread));
+      for (const std::int64_t size : {5001, 140'001}) check(even(pick(all_dtypes), size, bins, spread));
     }
   }
 }
@@ -193,7 +193,7 @@ TEST_P(large_histograms, one_value_many_times) {
   check(even(dtype::u8, 40'000'003, 256, distribution::constant));
 }
 
-LANEWISE_RUN_ON(large_histograms, targets_of({"histogram"}));
+LANEWISE_RUN_ON(large_histograms, at_full_speed(targets_of({"histogram"})));
 
 }  // namespace
 }  // namespace lanewise::tests

@@ -162,7 +162,7 @@ TEST_P(huge, random_bytes) { check_random_items(u8, {two_to_31 - 1, two_to_31, m
 
 TEST_P(huge, crowded_bytes) { check_one_crowd<std::uint8_t>({256}, {256}); }
 
-LANEWISE_RUN_ON(huge, device_targets());
+LANEWISE_RUN_ON(huge, at_full_speed(device_targets()));
 
 class huge_words : public huge {
  protected:

@@ -75,6 +75,7 @@ TEST_P(partitions, crowded_and_sorted_keys) {
       job.fill = fill;
       check(job);
     }
+    check({u32, {9001}, count, 0, false, few(3)});
     // By their top bits, sorted keys come in long runs.
     const int top_bits = 32 - std::bit_width(static_cast<std::uint64_t>(count - 1) | 1);
     check({u32, {140'001}, count, top_bits, false, drawn(distribution::sorted), pick(value_widths)});
@@ -200,7 +201,7 @@ TEST_P(large_partitions, large_sizes) {
   }
 }
 
-LANEWISE_RUN_ON(large_partitions, targets_of({"partition"}));
+LANEWISE_RUN_ON(large_partitions, at_full_speed(targets_of({"partition"})));
 
 class large_shipped_partitions : public partitions {};
 
@@ -218,7 +219,7 @@ TEST_P(large_shipped_partitions, scratch_is_at_most_one_copy) {
   }
 }
 
-LANEWISE_RUN_ON(large_shipped_partitions, shipped(targets_of({"partition"})));
+LANEWISE_RUN_ON(large_shipped_partitions, at_full_speed(shipped(targets_of({"partition"}))));
 
 }  // namespace
 }  // namespace lanewise::tests

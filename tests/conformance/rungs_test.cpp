@@ -232,9 +232,34 @@ TEST_P(fold_rungs, zeros_keep_numpys_signs) {
 
 LANEWISE_RUN_ON(fold_rungs, teaching(targets_of({"reduce", "scan"})));
 
+class look_back_rung : public rungs {};
+
+TEST_P(look_back_rung, has_dominos_bits_however_its_blocks_are_timed) {
+  for (const rung_options options : {rung_options{1, 2}, {32, 3}}) {
+    run(plain(f32, options.tile == 2 ? 1001 : 3001).with(options),
+        [&](staged& arrays, std::uint64_t seed) -> std::string {
+          arrays.site.variant = "domino";
+          if (std::string fault = arrays.run(seed); !fault.empty()) return fault;
+          const std::string expected = arrays.output_bytes();
+          arrays.site.variant = "look_back";
+          for (int round = 0; round < 5; ++round) {
+            reschedule(seed + round);
+            arrays.reload();
+            arrays.call();
+            if (arrays.output_bytes() != expected) return message("other bits in round ", round);
+          }
+          return {};
+        });
+  }
+}
+
+LANEWISE_RUN_ON(look_back_rung,
+                those(targets_of({"scan"}), [](const target& each) { return each.variant == "look_back"; }));
+
 // A build with neither CUDA nor the simulator has no rungs.
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(rungs);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(fold_rungs);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(look_back_rung);
 
 }  // namespace
 }  // namespace lanewise::tests

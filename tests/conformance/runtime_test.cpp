@@ -42,7 +42,7 @@ TEST(views, refuse_impossible_shapes) {
 TEST(contexts, never_fall_back_in_silence) {
   const std::vector<device_info> found = devices();
   EXPECT_EQ(found.at(0).kind, device_kind::cpu);
-  const auto gpus = static_cast<int>(found.size() - 1);
+  const auto gpus = static_cast<int>(std::ranges::count(found, device_kind::cuda, &device_info::kind));
   expect_refusal<device_error>({"no GPU"}, [&] { context::cuda(gpus); });
   expect_refusal<value_error>({"threads is -1"}, [] { context::cpu(-1); });
   EXPECT_EQ(context::cpu(3).device().processors, 3);

@@ -20,12 +20,18 @@ std::map<std::pair<device_kind, std::int64_t>, std::vector<owned_bytes>> pools;
 }  // namespace
 
 const context& shared_context(device_kind kind) {
-  if (!contexts.contains(kind)) contexts.emplace(kind, kind == device_kind::cpu ? context::cpu() : context::cuda());
+  if (!contexts.contains(kind)) {
+    contexts.emplace(kind, kind == device_kind::cpu   ? context::cpu()
+                           : kind == device_kind::sim ? context::sim()
+                                                      : context::cuda());
+  }
   return contexts.at(kind);
 }
 
+bool has_exact_memory(device_kind kind) { return kind == device_kind::sim || chosen_settings().exact_memory; }
+
 std::shared_ptr<std::byte> borrow_bytes(device_kind kind, std::int64_t size) {
-  const bool exact = chosen_settings().exact_memory;
+  const bool exact = has_exact_memory(kind);
   if (exact && kind == device_kind::cpu) {  // A buffer would round the size up.
     constexpr std::align_val_t alignment{256};
     return {static_cast<std::byte*>(operator new(size, alignment)),

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "harness/memory.hpp"
-#include "harness/settings.hpp"
 #include "runtime/message.hpp"
 #include "workloads/items.hpp"
 
@@ -25,7 +24,7 @@ int poison_for(std::uint64_t seed) {
 
 staged::staged(trial description, const context& ctx, std::string_view variant)
     : job(std::move(description)), site{ctx, variant, job.rung} {
-  const std::int64_t guard = chosen_settings().exact_memory ? 0 : 1024;
+  const std::int64_t guard = has_exact_memory(ctx.device().kind) ? 0 : 1024;
   for (const operand& each : job.operands) {
     const std::int64_t width = size_of(each.type);
     const shape strides = each.strides();

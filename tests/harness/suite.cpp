@@ -6,10 +6,13 @@
 #include <bit>
 #include <csignal>
 #include <cstdio>
+#include <utility>
 
 #include "harness/memory.hpp"
 #include "harness/settings.hpp"
 #include "patterns/partition/problem.hpp"
+#include "runtime/backend.hpp"
+#include "sim/simulator.hpp"
 
 namespace lanewise::tests {
 namespace {
@@ -36,10 +39,9 @@ std::uint64_t seed_for(std::string_view text) {
   return seed;
 }
 
-/// Of this many cases of that size, one runs. Large cases are there to fill a GPU with the kernels that ship.
-std::int64_t thinning(const target& subject, std::int64_t size) {
-  if (subject.device == device_kind::cpu) return 1 + size / (subject.variant == "reference" ? 10'000 : 400'000);
-  return subject.teaches() ? 1 + size / 1'000'000 : 1;
+/// What a case costs the simulator, in items. A tuned kernel goes through whole tiles and tables however few there are.
+std::int64_t simulated_cost(const target& subject, std::int64_t size) {
+  return size + (subject.teaches() ? 1000 : subject.pattern == "partition" ? 80'000 : 20'000);
 }
 
 shape sizes_around(int first_power, int last_power, shape sizes) {
@@ -61,26 +63,34 @@ std::vector<target> targets_of(const std::vector<std::string_view>& patterns) {
   std::vector<target> targets;
   for (const std::string_view pattern : patterns) {
     for (const variant_info& info : variants(pattern)) targets.push_back({pattern, info.device, info.name});
-    if (targets.back().device == device_kind::cpu) targets.push_back({pattern, device_kind::cuda, "tuned"});
+    for (const device_kind device : {device_kind::cuda, device_kind::sim}) {
+      if (std::ranges::count(variants(pattern), device, &variant_info::device) == 0)
+        targets.push_back({pattern, device, "tuned"});
+    }
   }
   return targets;
 }
 
-std::vector<target> device_targets() { return {{"", device_kind::cpu, "tuned"}, {"", device_kind::cuda, "tuned"}}; }
+std::vector<target> device_targets() {
+  return {{"", device_kind::cpu, "tuned"}, {"", device_kind::cuda, "tuned"}, {"", device_kind::sim, "tuned"}};
+}
 
-std::vector<target> only_on(device_kind device, std::vector<target> targets) {
-  std::erase_if(targets, [&](const target& subject) { return subject.device != device; });
+std::vector<target> those(std::vector<target> targets, const std::function<bool(const target&)>& wanted) {
+  std::erase_if(targets, std::not_fn(wanted));
   return targets;
 }
 
-std::vector<target> teaching(std::vector<target> targets) {
-  std::erase_if(targets, std::not_fn(&target::teaches));
-  return targets;
+std::vector<target> only_on(device_kind device, const std::vector<target>& targets) {
+  return those(targets, [&](const target& subject) { return subject.device == device; });
 }
 
-std::vector<target> shipped(std::vector<target> targets) {
-  std::erase_if(targets, std::mem_fn(&target::teaches));
-  return targets;
+std::vector<target> at_full_speed(const std::vector<target>& targets) {
+  return those(targets, [](const target& subject) { return subject.device != device_kind::sim; });
+}
+
+std::vector<target> teaching(const std::vector<target>& targets) { return those(targets, &target::teaches); }
+std::vector<target> shipped(const std::vector<target>& targets) {
+  return those(targets, std::not_fn(&target::teaches));
 }
 
 const shape& small_sizes() {
@@ -98,29 +108,56 @@ const context& suite::ctx() const { return shared_context(GetParam().device); }
 void suite::SetUp() {
   const std::string_view name = testing::UnitTest::GetInstance()->current_test_info()->name();
   dice_ = seed_for(name.substr(0, name.find('/')));
-  if (!on_gpu()) return;
-  if (gpu_lost) GTEST_SKIP() << "an earlier failure left the GPU unusable";
+  if (on_gpu() && gpu_lost) GTEST_SKIP() << "an earlier failure left the GPU unusable";
   try {
     ctx();
   } catch (const device_error& missing) {
-    if (chosen_settings().needs_gpu) FAIL() << missing.what();
+    if (on_gpu() && chosen_settings().needs_gpu) FAIL() << missing.what();
     GTEST_SKIP() << missing.what();
   }
 }
 
 void suite::TearDown() {
   RecordProperty("cases", ran_);
+  if (!IsSkipped()) {
+    EXPECT_EQ(take_findings(), "");  // Of calls that a test made outside any case.
+  }
   if (failed_ > 0) FAIL() << failed_ << " of " << ran_ << " cases failed";
   if (offered_ > 0 && ran_ == 0) GTEST_SKIP() << "every case was declined or left out";
+}
+
+/// Of this many cases of that size, one runs. Large cases are there to fill a GPU with the kernels that ship.
+std::int64_t suite::thinning(std::int64_t size) const {
+  if (on_gpu()) return GetParam().teaches() ? 1 + size / 1'000'000 : 1;
+  if (!simulated()) return 1 + size / (variant() == "reference" ? 10'000 : 400'000);
+  // The share also shrinks with what the test has run so far. A test of N cases then costs about pace * sqrt(2N) items,
+  // whatever their sizes, and still reaches its last ones.
+  const std::int64_t pace = !GetParam().teaches() ? 25'000 + simulated_cost(GetParam(), 0) : required_ ? 20'000 : 5000;
+  const std::int64_t cost = simulated_cost(GetParam(), size);
+  return 1 + cost * (items_run_ + cost) / (pace * pace);
 }
 
 bool suite::wanted(const std::string& description, std::int64_t size, std::uint64_t seed) const {
   const settings& chosen = chosen_settings();
   if (description.find(chosen.only) == std::string::npos) return false;
-  if (chosen.max_items > 0 && size > chosen.max_items) return false;
-  std::uint64_t every = chosen.every;
-  if (chosen.max_items == 0 && chosen.only.empty()) every *= thinning(GetParam(), size);
-  return ran_ == 0 || (seed >> 32) % every == 0;
+  const std::int64_t most_simulated = GetParam().teaches() ? 50'000 : 300'000;
+  const std::int64_t max_items = chosen.max_items > 0 ? chosen.max_items : simulated() ? most_simulated : size;
+  if (size > max_items) return false;
+  const bool thinned = chosen.max_items == 0 && chosen.only.empty();
+  return ran_ == 0 || (seed >> 32) % (chosen.every * (thinned ? thinning(size) : 1)) == 0;
+}
+
+void suite::reschedule(std::uint64_t seed) const {
+  if (simulated()) detail::simulator_of(ctx()).options.seed = seed;
+}
+
+std::string suite::take_findings() const {
+  if (!simulated()) return {};
+  const sim::report results = std::exchange(detail::simulator_of(ctx()).results, {});
+  std::string text;
+  for (const sim::finding& found : results.findings)
+    text += (text.empty() ? "" : "\n       ") + results.describe(found);
+  return text;
 }
 
 void suite::run(const trial& job) {
@@ -135,11 +172,13 @@ void suite::run(const trial& job, const std::function<std::string(staged&, std::
   attempt(description, [&] {
     staged arrays(job, ctx(), variant());
     if (GetParam().teaches()) arrays.workspace_bytes();  // If it declines, that is known before any data is drawn.
+    items_run_ += simulated_cost(GetParam(), job.size());
     return steps(arrays, seed);
   });
 }
 
 void suite::require(const trial& job) {
+  required_ = true;
   const std::string reason = reason_to_decline(job);
   if (reason.empty()) return run(job);
   attempt(job.describe(), [&] { return reason; });
@@ -162,13 +201,14 @@ void suite::attempt(const std::string& description, const std::function<std::str
   alarm(chosen_settings().hang_seconds);
   std::string fault;
   bool declined = false;
+  reschedule(seed_for(description));
   try {
     fault = steps();
   } catch (const unsupported_error& refusal) {
     declined = GetParam().teaches();
     fault = refusal.what();
   } catch (const device_error& failure) {
-    gpu_lost = true;
+    if (on_gpu()) gpu_lost = true;
     fault = failure.what();
   } catch (const std::exception& failure) {
     fault = message("threw: ", failure.what());
@@ -176,11 +216,12 @@ void suite::attempt(const std::string& description, const std::function<std::str
   alarm(0);
   running_case[0] = '\0';
   if (declined) return;
+  if (std::string findings = take_findings(); !findings.empty()) fault = std::move(findings);
   ++ran_;
   if (fault.empty()) return;
   ++failed_;
   // The first few, then ever fewer: a sample of the whole test in a few lines.
-  if (failed_ <= 4 || std::has_single_bit(static_cast<unsigned>(failed_)) || gpu_lost) {
+  if (failed_ <= 4 || std::has_single_bit(static_cast<unsigned>(failed_)) || (on_gpu() && gpu_lost)) {
     std::printf("  WRONG %s\n    -> %s\n", description.c_str(), fault.c_str());
     std::fflush(stdout);
   }

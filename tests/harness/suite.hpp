@@ -28,18 +28,23 @@ struct target {
 /// As in "scan_cuda_tuned", which ends the test's name.
 std::ostream& operator<<(std::ostream& out, const target& subject);
 
-/// Every variant of these patterns. A build without CUDA lists the tuned GPU ones too, to count them as skipped.
+/// Every variant of these patterns. A device that the build lacks gets its tuned one, to be counted as skipped.
 std::vector<target> targets_of(const std::vector<std::string_view>& patterns);
 
 /// One for each kind of device.
 std::vector<target> device_targets();
 
+std::vector<target> those(std::vector<target> targets, const std::function<bool(const target&)>& wanted);
+
 /// Those of `targets` that run on that kind of device.
-std::vector<target> only_on(device_kind device, std::vector<target> targets);
+std::vector<target> only_on(device_kind device, const std::vector<target>& targets);
+
+/// Those of `targets` that are not simulated: for tests whose cases are all too large for that.
+std::vector<target> at_full_speed(const std::vector<target>& targets);
 
 /// Those of `targets` that are teaching rungs, and those that are not.
-std::vector<target> teaching(std::vector<target> targets);
-std::vector<target> shipped(std::vector<target> targets);
+std::vector<target> teaching(const std::vector<target>& targets);
+std::vector<target> shipped(const std::vector<target>& targets);
 
 #define LANEWISE_RUN_ON(fixture, targets) \
   INSTANTIATE_TEST_SUITE_P(, fixture, testing::ValuesIn(targets), testing::PrintToStringParamName())
@@ -60,7 +65,8 @@ class suite : public testing::TestWithParam<target> {
 
   const context& ctx() const;
   std::string_view variant() const { return GetParam().variant; }
-  bool on_gpu() const { return GetParam().device != device_kind::cpu; }
+  bool on_gpu() const { return GetParam().device == device_kind::cuda; }
+  bool simulated() const { return GetParam().device == device_kind::sim; }
 
   /// Runs a case and checks its result, unless the settings leave it out.
   void run(const trial& job);
@@ -74,11 +80,14 @@ class suite : public testing::TestWithParam<target> {
   /// Why the variant declines a case, or nothing if it takes it. Nothing runs.
   std::string reason_to_decline(const trial& job) const;
 
-  /// Runs a case that no setting leaves out.
+  /// Runs a case that no setting leaves out. On the simulator, any finding fails it, even a warning.
   void attempt(const std::string& description, const std::function<std::string()>& steps);
 
   /// Only asks, so the arrays may be large.
   void expect_scratch_within(std::size_t limit, const trial& job);
+
+  /// Gives the simulator's blocks and warps another order for the next call. Other devices choose their own.
+  void reschedule(std::uint64_t seed) const;
 
   int cases_run() const { return ran_; }
 
@@ -106,11 +115,15 @@ class suite : public testing::TestWithParam<target> {
 
  private:
   bool wanted(const std::string& description, std::int64_t size, std::uint64_t seed) const;
+  std::int64_t thinning(std::int64_t size) const;
+  std::string take_findings() const;
 
   std::uint64_t dice_ = 0;
   int offered_ = 0;
   int ran_ = 0;
   int failed_ = 0;
+  std::int64_t items_run_ = 0;
+  bool required_ = false;
 };
 
 }  // namespace lanewise::tests
