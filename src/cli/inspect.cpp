@@ -36,6 +36,8 @@ class inspect_command final : public command {
     if (subject != dashes) {
       pattern_ = pattern_named(*subject);
       if (pattern_ == nullptr && !is_program(*subject)) refuse_subject(*subject);
+    } else if (std::count(given.begin(), dashes, "--help") + std::count(given.begin(), dashes, "-h") == 0) {
+      throw usage_error("there is nothing to inspect; name a .cu file, or one of {}", pattern_list());
     }
     if (pattern_ != nullptr) {
       example_ = fmt::format("{} --random 4096 --check", pattern_->name);
@@ -63,8 +65,6 @@ class inspect_command final : public command {
   }
 
   void run() override {
-    if (subject_.empty())
-      throw usage_error("there is nothing to inspect; name a .cu file, or one of {}", pattern_list());
     if (pattern_ != nullptr ? subject_ != pattern_->name : !is_program(subject_)) refuse_subject(subject_);
     if (output_ == "-") output_.clear();
     if (!output_.empty()) {
@@ -135,6 +135,7 @@ class inspect_command final : public command {
 
     report::subject run{subject_};
     for (const std::string& word : request_.arguments) run.title += ' ' + word;
+    for (const std::string& flag : request_.compiler_flags) run.details += (run.details.empty() ? "" : " ") + flag;
     if (ended.signal != 0) {
       run.failure = fmt::format("the program was ended by signal {} ({})", ended.signal, strsignal(ended.signal));
     } else if (ended.exit_status != 0) {
@@ -157,7 +158,6 @@ class inspect_command final : public command {
     facts.set("command", name);
     facts.set("sim_seed", seed);
     facts.set("outputs", outputs);
-    const std::string verdict = report::verdict(results, run);
 
     if (file_) {
       const std::string format = io::extension_of(output_);
@@ -173,7 +173,8 @@ class inspect_command final : public command {
       io::commit(std::array{&*file_});
       remark("wrote " + output_);
     }
-    if (results.has_fault() || !run.failure.empty()) throw error(verdict);
+    if (results.has_fault()) throw error("the simulator found " + report::verdict(results, run));
+    if (!run.failure.empty()) throw error(run.failure);
   }
 
   std::vector<std::unique_ptr<computing_command>> patterns_;

@@ -97,6 +97,7 @@ TEST_F(inspect, refuses_and_leaves_the_report_as_it_was) {
   const names before = listing();
   const std::tuple<const char*, int, const char*> cases[] = {
       {"", 2, "nothing to inspect"},
+      {"--variant look_back", 2, "nothing to inspect"},
       {"scna --variant kogge_stone", 2, "'scna' is neither a pattern nor a .cu file"},
       {"scan --variant reference", 2, "CPU code"},
       {"scan --time", 2, "--time"},
@@ -108,7 +109,8 @@ TEST_F(inspect, refuses_and_leaves_the_report_as_it_was) {
       {"reverse.cu -I ''", 2, "-I is empty"},
       {"scan missing.npy", 1, "missing.npy: cannot be read"},
       {"scan --variant kogge_stone --random 1e5", 1, "declines"},
-  };
+      {"missing.cu", 1, "missing.cu"},
+      {"broken.cu", 1, "broken.cu:2:"}};
   for (const auto& [arguments, status, wanted] : cases) {
     const outcome result = ending_in(status, fmt::format("{} -o old.txt", arguments));
     EXPECT_TRUE(has(result.err, wanted));
@@ -118,6 +120,42 @@ TEST_F(inspect, refuses_and_leaves_the_report_as_it_was) {
   EXPECT_TRUE(has(ending_in(1, "reverse.cu -o no/a.html").err, "cannot be written"));
   EXPECT_EQ(contents("old.txt"), "old");
   EXPECT_EQ(listing(), before);
+}
+
+TEST_F(inspect, passes_on_flags_arguments_and_output) {
+  std::filesystem::create_directory(path("scan"));
+  put("scan/settings.h", "#define ENDING 0\n");
+  put("a.cu", "#include <settings.h>\n" + std::string(program));
+  const outcome result =
+      ending_in(0, "-I scan a.cu -DUNUSED -D 'BARRIER=__syncthreads()' -- --json '' '[a,b]' -- '$x'");
+  EXPECT_TRUE(result.out.starts_with("[--json][][[a,b]][--][$x]\nkernel reverse at a.cu:5\n")) << result.out;
+  EXPECT_TRUE(result.out.ends_with(": no findings\n"));
+}
+
+TEST_F(inspect, a_fault_gives_1_with_a_whole_report) {
+  json found = report(1, "reverse.cu -D BARRIER= -D ENDING=0 --json --seed 4 -o a.html");
+  EXPECT_EQ(found["sim_seed"], 4);
+  const json& findings = found["findings"];
+  const auto race = std::ranges::find(findings, json("race"), [](const json& each) { return each["kind"]; });
+  ASSERT_NE(race, findings.end()) << findings;
+  EXPECT_EQ((*race)["lines"].get<std::set<int>>(), (std::set{6, 8}));
+  EXPECT_TRUE(has(contents("a.html"), "race in kernel reverse"));
+}
+
+TEST_F(inspect, a_warning_gives_0) {
+  // Every thread writes the same value.
+  const outcome result = ending_in(0, "reverse.cu -D 'BARRIER=__syncthreads(); out[0] = 0; return' -D ENDING=0");
+  EXPECT_TRUE(has(result.out, "reverse.cu:7: warning: race in kernel reverse"));
+}
+
+TEST_F(inspect, a_program_that_fails_gives_1) {
+  const outcome exited = ending_in(1, "reverse.cu -D 'BARRIER=__syncthreads()' -D ENDING=3 --json -- word");
+  EXPECT_EQ(json::parse(exited.out)["program"],
+            json::parse(R"({"path": "reverse.cu", "arguments": ["word"], "exit_status": 3, "signal": null})"));
+  EXPECT_TRUE(has(exited.err, "[word]"));
+  EXPECT_TRUE(has(exited.err, "the program exited with status 3"));
+  const outcome aborted = ending_in(1, "reverse.cu -D 'BARRIER=__syncthreads()' -D 'ENDING=raise(SIGTERM)'");
+  EXPECT_TRUE(has(aborted.out, "the program was ended by signal 15"));
 }
 
 TEST_F(inspect, the_help_of_a_pattern_has_its_flags_and_an_example) {

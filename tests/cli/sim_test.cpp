@@ -5,7 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "../bench/text.hpp"
+#include "cli/job.hpp"
+#include "runtime/backend.hpp"
 #include "shell.hpp"
+#include "sim/simulator.hpp"
 
 namespace lanewise::tests {
 namespace {
@@ -84,6 +87,30 @@ TEST_F(sim_device, refuses_too_much_input_before_it_holds_it) {
                                 "inspect scan --random 2^40", "scan --random 2^27 --dtype u8 --device sim"}) {
     expect_refusal(1, arguments, "past the simulator's 1.0 GiB");
   }
+}
+
+// No rung has a warning or a wrong result, so these take a command's steps with ones of their own.
+TEST_F(sim_device, shows_warnings_as_notes) {
+  cli::common_flags flags;
+  flags.device.kind = device_kind::sim;
+  cli::job work("scan", flags);
+  work.compute([&] {
+    detail::simulator_of(work.device())
+        .results.findings.push_back({sim::finding_kind::race, sim::severity::warning, "fill", "It is harmless."});
+  });
+  testing::internal::CaptureStderr();
+  work.finish([](cli::json& /*report*/) {}, [] { return ""; });
+  EXPECT_TRUE(has(testing::internal::GetCapturedStderr(), "warning: race in kernel fill: It is harmless.\n"));
+}
+
+TEST_F(sim_device, keeps_a_failed_check_for_the_report) {
+  cli::inspection record;
+  cli::common_flags flags;
+  flags.inspected = &record;
+  flags.check = true;
+  EXPECT_THROW(cli::job("scan", flags).check([] { return workloads::verdict{false, 2, "out[3] is wrong"}; }), error);
+  EXPECT_EQ(record.wrong_result, "out[3] is wrong");
+  EXPECT_EQ(json::parse(record.facts.text())["check"]["passed"], false);
 }
 
 TEST_F(sim_device, is_listed) {

@@ -87,6 +87,8 @@ class page {
                                    text_of(verdict(results_, run)), text_of(run.details), contents());
     if (!results_.findings.empty()) body += R"(<h2 id="findings">Findings</h2>)";
     for (int index = 0; index < std::ssize(results_.findings); ++index) body += finding(index);
+    if (results_.has_fault() && !results_.kernels.empty())
+      body += fmt::format(R"(<p class="quiet">{}</p>)", partial_counts);
     for (int index = 0; index < std::ssize(results_.kernels); ++index) body += kernel(index);
     if (!results_.kernels.empty()) body += fmt::format(legend, caveat);
     return fmt::format(frame, text_of(run.title), style, body, version());

@@ -58,17 +58,23 @@ std::string findings_text(const sim::report& results, const sources& code) {
   return text;
 }
 
-/// The lines with traffic, then those that diverge most as room allows, and all of a short kernel's own.
-std::vector<line_counts> chosen_lines(const sim::kernel_counts& kernel) {
-  std::vector<line_counts> lines = kernel.lines;
-  const bool is_short = lines.size() <= most_rows;
-  const auto rest = std::ranges::stable_partition(lines, [&](const line_counts& line) {
-    return has_traffic(line) || (is_short && line.at.file == kernel.at.file);
-  });
-  std::ranges::stable_sort(rest, std::greater(), &line_counts::divergent_runs);
-  auto end = rest.begin();
-  while (end != lines.end() && end->divergent_warps > 0 && end - lines.begin() < std::ptrdiff_t{most_rows}) ++end;
-  lines.erase(end, lines.end());
+/// The lines with traffic, then those that diverge most as room allows, and all of a short kernel's own. Helpers in
+/// other files diverge wherever their caller does, so they are listed for that only if many warps do.
+std::vector<line_counts> chosen_lines(const sim::kernel_counts& kernel, const std::vector<line_counts>& all) {
+  const bool is_short = all.size() <= most_rows;
+  std::vector<line_counts> lines, divergent;
+  for (const line_counts& line : all) {
+    const bool own = line.at.file == kernel.at.file;
+    if (has_traffic(line) || (is_short && own)) {
+      lines.push_back(line);
+    } else if (line.divergent_warps > 0 && (own || 4 * line.divergent_warps >= kernel.warps)) {
+      divergent.push_back(line);
+    }
+  }
+  std::ranges::stable_sort(divergent, std::greater(), &line_counts::divergent_runs);
+  for (const line_counts& line : divergent) {
+    if (lines.size() < most_rows) lines.push_back(line);
+  }
   std::ranges::sort(lines, {},
                     [&](const line_counts& line) { return std::pair(line.at.file != kernel.at.file, line.at); });
   return lines;
@@ -96,14 +102,19 @@ std::vector<std::string> number_columns(const std::vector<line_counts>& lines) {
     }
     if (closes) {
       const std::size_t span = rows[1].size() - rows[0].size();
-      rows[0] += each.group.empty() ? std::string(span, ' ') : fmt::format("{:-^{}}", each.group, span);
+      rows[0] += opens ? fmt::format("{:>{}}", each.group, span) : fmt::format("{:-^{}}", each.group, span);
     }
   }
   return rows;
 }
 
 std::string table_of(const sim::kernel_counts& kernel, const sources& code) {
-  const std::vector<line_counts> lines = chosen_lines(kernel);
+  std::vector<line_counts> all = kernel.lines;
+  std::erase_if(all, [&](const line_counts& line) {
+    const bool only_braces = code.text(line.at).find_first_not_of(" {};") == std::string_view::npos;
+    return only_braces && !has_traffic(line);
+  });
+  const std::vector<line_counts> lines = chosen_lines(kernel, all);
   if (lines.empty()) return "";
   const std::vector<std::string> rows = number_columns(lines);
   std::string text = '\n' + with_code(rows[0], "") + with_code(rows[1] + "  ", "source");
@@ -113,7 +124,7 @@ std::string table_of(const sim::kernel_counts& kernel, const sources& code) {
     if (std::exchange(file, at.file) != at.file) text += fmt::format("  in {}:\n", code.path(at.file));
     text += with_code(rows[index + 2] + "  ", code.text(at));
   }
-  if (const auto hidden = std::ssize(kernel.lines) - std::ssize(lines); hidden > 0) {
+  if (const auto hidden = std::ssize(all) - std::ssize(lines); hidden > 0) {
     text +=
         fmt::format("  and {} with no memory traffic; -o report.html shows all\n", io::counted(hidden, "more line"));
   }
@@ -158,7 +169,9 @@ std::string as_text(const sim::report& results, const subject& run) {
     text +=
         "Sectors are of 32 bytes, a request: 4 is best for 4-byte items. Bank ways are of the worst request: 1 is "
         "best.\n";
-    text.append(caveat).append("\n\n");
+    text.append(caveat).append("\n");
+    if (results.has_fault()) text.append(partial_counts).append("\n");
+    text += '\n';
   }
   return text + last_line(results, run);
 }

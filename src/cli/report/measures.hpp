@@ -14,6 +14,8 @@ namespace lanewise::cli::report {
 inline constexpr std::string_view caveat =
     "Counts are of accesses as the source writes them, before a compiler merges any. They never predict time.";
 
+inline constexpr std::string_view partial_counts = "The run stopped at the fault, so the counts are only of what ran.";
+
 /// How far a value is from the best that the same work could have. A plain count is not judged.
 enum class heat : std::uint8_t { unjudged, fine, mild, poor, bad };
 
