@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "conformance/cases.hpp"
 #include "runtime/message.hpp"
 
@@ -33,12 +35,16 @@ trial trial_of(const partition_case& job) {
     a.resize(5);
     return workloads::check_partition(a[0], a[3], a[1], a[4], a[2], options(at)).fault;
   };
+  // A second pass gives each of about sqrt(partitions) segments a tile of its own.
+  const auto fixed_work = static_cast<std::int64_t>(job.partitions > 2048 ? 10'000 * std::sqrt(job.partitions) : 0);
   return {detail::message("partition ", job.partitions, " from bit ", job.start_bit, job.hash ? " hashed" : ""),
           operands,
           false,
           call,
           workspace_bytes,
-          {check}};
+          {check},
+          {},
+          fixed_work};
 }
 
 std::vector<trial> partition_samples() {

@@ -188,6 +188,21 @@ TEST_P(partitions, the_hash_never_changes) {
 
 LANEWISE_RUN_ON(partitions, targets_of({"partition"}));
 
+class shipped_partitions : public partitions {};
+
+// The sweeps above leave out most such cases on the simulator, where they are slow.
+TEST_P(shipped_partitions, two_passes) {
+  const partition_case cases[] = {
+      {u32, {20'011}, 5000},
+      {.type = u64, .extents = {9001}, .partitions = 8192, .hash = true, .value_type = u16, .keys_in_place = true}};
+  for (const partition_case& each : cases) {
+    const trial job = trial_of(each);
+    attempt(job.describe(), [&] { return staged(job, ctx(), variant()).run(1); });
+  }
+}
+
+LANEWISE_RUN_ON(shipped_partitions, shipped(targets_of({"partition"})));
+
 class large_partitions : public partitions {};
 
 TEST_P(large_partitions, large_sizes) {

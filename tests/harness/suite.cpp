@@ -39,9 +39,9 @@ std::uint64_t seed_for(std::string_view text) {
   return seed;
 }
 
-/// What a case costs the simulator, in items. A tuned kernel goes through whole tiles and tables however few there are.
-std::int64_t simulated_cost(const target& subject, std::int64_t size) {
-  return size + (subject.teaches() ? 1000 : subject.pattern == "partition" ? 80'000 : 20'000);
+/// What a case costs the simulator, in items. A tuned kernel goes through whole tiles however few items there are.
+std::int64_t simulated_cost(const target& subject, const trial& job) {
+  return job.size() + (subject.teaches() ? 1000 : 20'000 + job.fixed_work);
 }
 
 shape sizes_around(int first_power, int last_power, shape sizes) {
@@ -127,24 +127,25 @@ void suite::TearDown() {
 }
 
 /// Of this many cases of that size, one runs. Large cases are there to fill a GPU with the kernels that ship.
-std::int64_t suite::thinning(std::int64_t size) const {
+std::int64_t suite::thinning(const trial& job) const {
+  const std::int64_t size = job.size();
   if (on_gpu()) return GetParam().teaches() ? 1 + size / 1'000'000 : 1;
   if (!simulated()) return 1 + size / (variant() == "reference" ? 10'000 : 400'000);
   // The share also shrinks with what the test has run so far. A test of N cases then costs about pace * sqrt(2N) items,
   // whatever their sizes, and still reaches its last ones.
-  const std::int64_t pace = !GetParam().teaches() ? 25'000 + simulated_cost(GetParam(), 0) : required_ ? 20'000 : 5000;
-  const std::int64_t cost = simulated_cost(GetParam(), size);
+  const std::int64_t pace = !GetParam().teaches() ? 45'000 : required_ ? 20'000 : 5000;
+  const std::int64_t cost = simulated_cost(GetParam(), job);
   return 1 + cost * (items_run_ + cost) / (pace * pace);
 }
 
-bool suite::wanted(const std::string& description, std::int64_t size, std::uint64_t seed) const {
+bool suite::wanted(const std::string& description, const trial& job, std::uint64_t seed) const {
   const settings& chosen = chosen_settings();
   if (description.find(chosen.only) == std::string::npos) return false;
   const std::int64_t most_simulated = GetParam().teaches() ? 50'000 : 300'000;
-  const std::int64_t max_items = chosen.max_items > 0 ? chosen.max_items : simulated() ? most_simulated : size;
-  if (size > max_items) return false;
+  const std::int64_t max_items = chosen.max_items > 0 ? chosen.max_items : simulated() ? most_simulated : INT64_MAX;
+  if (job.size() > max_items) return false;
   const bool thinned = chosen.max_items == 0 && chosen.only.empty();
-  return ran_ == 0 || (seed >> 32) % (chosen.every * (thinned ? thinning(size) : 1)) == 0;
+  return ran_ == 0 || (seed >> 32) % (chosen.every * (thinned ? thinning(job) : 1)) == 0;
 }
 
 void suite::reschedule(std::uint64_t seed) const {
@@ -168,11 +169,11 @@ void suite::run(const trial& job, const std::function<std::string(staged&, std::
   const std::string description = job.describe();
   const std::uint64_t seed = seed_for(description);
   ++offered_;
-  if (!wanted(description, job.size(), seed)) return;
+  if (!wanted(description, job, seed)) return;
   attempt(description, [&] {
     staged arrays(job, ctx(), variant());
     if (GetParam().teaches()) arrays.workspace_bytes();  // If it declines, that is known before any data is drawn.
-    items_run_ += simulated_cost(GetParam(), job.size());
+    items_run_ += simulated_cost(GetParam(), job);
     return steps(arrays, seed);
   });
 }

@@ -114,8 +114,8 @@ class suite : public testing::TestWithParam<target> {
   }
 
  private:
-  bool wanted(const std::string& description, std::int64_t size, std::uint64_t seed) const;
-  std::int64_t thinning(std::int64_t size) const;
+  bool wanted(const std::string& description, const trial& job, std::uint64_t seed) const;
+  std::int64_t thinning(const trial& job) const;
   std::string take_findings() const;
 
   std::uint64_t dice_ = 0;

@@ -82,6 +82,7 @@ struct trial {
   std::function<std::size_t(const call_site&)> workspace_bytes;
   std::vector<inspection> inspections;
   rung_options rung{};
+  std::int64_t fixed_work = 0;  ///< What the call takes even with no items, in items. Few such cases are simulated.
 
   /// One line that says all about the case.
   std::string describe() const;
