@@ -15,8 +15,8 @@ bool is_control(std::string_view character) {
     return first <= character && character <= last;
   };
   // C0, delete and C1; then the line separators, and the marks that change the direction of writing.
-  return character < " " || within("\x7F", "\xC2\x9F") || within("\xE2\x80\xA8", "\xE2\x80\xAE") ||  // NOLINT
-         within("\xE2\x81\xA6", "\xE2\x81\xA9");                                                     // NOLINT
+  return character < " " || within("\x7F", "\xC2\x9F") || within("\xE2\x80\xA8", "\xE2\x80\xAE") ||
+         within("\xE2\x81\xA6", "\xE2\x81\xA9");
 }
 
 /// Lines end as the compiler ends them: at LF, CR LF or a lone CR.
