@@ -103,9 +103,6 @@ const benchmark* find_case(std::string_view name) {
 
 std::vector<const benchmark*> select_cases(std::span<const std::string> prefixes, device_kind device,
                                            selection wanted) {
-  if (device == device_kind::sim) {
-    throw value_error("the simulator's time says nothing about a GPU's; use 'lanewise inspect' for its counts");
-  }
   const std::string everything[1];
   std::set<const benchmark*> chosen;  // In the order of the list.
   for (const std::string& prefix : prefixes.empty() ? everything : prefixes) {

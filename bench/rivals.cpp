@@ -39,6 +39,7 @@ bool is_copy(std::string_view rival_name) { return rival_name == device_copy || 
 
 rival load_rival(workbench& bench, std::string_view vendor, const char* symbol,
                  const std::function<const char*(void*, baseline_setting*)>& invoke) {
+  if (bench.ctx().device().kind == device_kind::sim) return {.why_missing = "none runs on the simulator"};
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
   const auto path = program.parent_path().parent_path() / "lib" / ("lanewise_" + std::string(vendor) + ".so");
   // Never closed: a library's threads and exit handlers outlive the case.

@@ -41,7 +41,6 @@ TEST(cases, prefixes_pick_for_the_device) {
   EXPECT_EQ(selected({"scan/u32/2^30"}, device_kind::cuda), names{"scan/u32/2^30"});
   EXPECT_THROW(selected({"scan", "scam"}, device_kind::cuda), value_error);
   EXPECT_THROW(selected({"scan/u32/2^28"}, device_kind::cpu), value_error);
-  EXPECT_THROW(selected({"cpu/scan"}, device_kind::sim), value_error);
 }
 
 TEST(cases, a_ladder_has_a_few_of_its_own) {
@@ -51,6 +50,34 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
                    "partition/u32/4096/2^28"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
+}
+
+// On the simulator, with the large cases cut down to a size that is still past one block's.
+TEST(cases, every_rung_passes_the_checks_of_some_ladder_case) {
+  if (devices().back().kind != device_kind::sim) GTEST_SKIP() << "this build has no simulator";
+  workbench bench(context::sim());
+  std::set<std::pair<std::string_view, std::string_view>> verified;
+  for (const benchmark* each : select_cases({}, device_kind::cuda, selection::ladder)) {
+    bench.start_case();
+    const contest match = each->prepare(bench, std::min<std::int64_t>(each->size, 1 << 13));
+    for (const variant_info& rung : variants(each->pattern)) {
+      if (rung.device != device_kind::sim) continue;
+      bench.clear_results();
+      try {
+        match.run(rung.name);
+      } catch (const unsupported_error&) {
+        continue;
+      }
+      EXPECT_EQ(match.check(rung.name).fault, "") << each->name << ' ' << rung.name;
+      verified.emplace(each->pattern, rung.name);
+    }
+  }
+  for (const std::string_view pattern : pattern_names()) {
+    for (const variant_info& rung : variants(pattern)) {
+      EXPECT_TRUE(rung.device != device_kind::sim || verified.contains({pattern, rung.name}))
+          << pattern << ' ' << rung.name;
+    }
+  }
 }
 
 TEST(cases, each_cpu_case_passes_its_checks_and_fails_them_on_cleared_results) {

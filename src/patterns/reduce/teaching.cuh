@@ -45,7 +45,7 @@ inline int threads_for_pairs(const problem& job) {
 inline const char* one_block_declines(const device_limits& /*limits*/, const problem& job) {
   return unmet(job, is_sum(job), block_size_is_power_of_two(job.rung),
                requirement{size_in(job) <= std::int64_t{2} * threads_for_pairs(job),
-                           "it is one block, so it takes at most twice its block size, and 2,048 items"});
+                           "it is one block, so it takes two items for each thread, and at most 2,048"});
 }
 
 template <class In, class Sum>

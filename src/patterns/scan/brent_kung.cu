@@ -36,7 +36,7 @@ int threads_for(const problem& job) { return power_of_two_above(smaller(threads_
 const char* declines(const device_limits& /*limits*/, const problem& job) {
   return unmet(job, block_size_is_power_of_two(job.rung),
                requirement{size_in(job) <= 2 * threads_for(job),
-                           "it is one block, so it takes at most twice its block size, and 2,048 items"});
+                           "it is one block, so it takes two items for each thread, and at most 2,048"});
 }
 
 void solve(call& run, const problem& job) {

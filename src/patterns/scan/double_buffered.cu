@@ -26,7 +26,7 @@ __global__ void double_buffered_scan(const In* in, Sum* out, unsigned size, bool
 
 const char* declines(const device_limits& /*limits*/, const problem& job) {
   return unmet(job, requirement{size_in(job) <= threads_to_hold(job, 1),
-                                "it is one block, so it takes at most its block size, and 1,024 items"});
+                                "it is one block, so it takes one item for each thread, and at most 1,024"});
 }
 
 void solve(call& run, const problem& job) {

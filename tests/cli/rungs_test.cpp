@@ -1,0 +1,39 @@
+// What a newcomer types works on every rung.
+#include <fmt/core.h>
+
+#include <lanewise/variants.hpp>
+
+#include "shell.hpp"
+
+namespace lanewise::tests {
+namespace {
+
+using rung_commands = in_shell;
+
+TEST_F(rung_commands, take_text_generated_input_and_letters) {
+  ASSERT_EQ(shell("seq -20 79 > whole.txt; seq 0.5 0.25 25 > real.txt; echo Sphinx of black quartz > words.txt").status,
+            0);
+  const device_kind device = test_device().starts_with("cuda") ? device_kind::cuda : device_kind::sim;
+  int rungs = 0;
+  for (const std::string_view pattern : pattern_names()) {
+    std::vector<std::string> inputs{"whole.txt", "real.txt"};
+    for (const char* type : {"u32", "i32", "f32"}) inputs.push_back(fmt::format("--random 1000 --dtype {}", type));
+    if (pattern == "histogram") inputs.emplace_back("--letters words.txt");
+    for (const variant_info& rung : variants(pattern)) {
+      if (rung.device != device) continue;
+      ++rungs;
+      for (const std::string& input : inputs) {
+        const std::string line =
+            fmt::format("lanewise {} {} {} --device {} --variant {} --check", pattern, input,
+                        pattern == "partition" ? "--partitions 8" : "", name_of(device), rung.name);
+        const outcome result = shell(line);
+        EXPECT_EQ(result.status, 0) << line << '\n' << result.err;
+        EXPECT_TRUE(has(result.err, "check passed")) << line;
+      }
+    }
+  }
+  if (rungs == 0) GTEST_SKIP() << "this build has no " << name_of(device);
+}
+
+}  // namespace
+}  // namespace lanewise::tests
