@@ -41,6 +41,7 @@ endif()
 
 if(LANEWISE_HAS_SIM)
   add_subdirectory(simulator)
+  add_subdirectory(altered)
 endif()
 
 add_test(NAME run_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/run_test.sh)
