@@ -159,17 +159,18 @@ void grid::settle_write() {
 void grid::report_race(const thread_state& thread, const access& made, const region& place, const site& where,
                        const conflict& with, severity level) {
   const line_record& other_line = sites_.lines()[with.earlier.line];
-  find(finding_kind::race, level, {where.line, &other_line}, [&] {
-    const std::uint32_t other = ordering_.thread_of(with.earlier);
-    const reach apart =
-        with.thread_is_known ? ordering_.distance(thread.id, other) : static_cast<reach>(with.earlier.others);
+  const std::uint32_t other = ordering_.thread_of(with.earlier);
+  const reach apart =
+      with.thread_is_known ? ordering_.distance(thread.id, other) : static_cast<reach>(with.earlier.others);
+  const auto message = [&] {
     const char* deed = !with.was_write ? " read" : with.earlier.atomic ? " updated" : " wrote";
     return sentence(
         who(thread), ' ', verb(made), ' ', spot(made, place), ", which ",
         with.thread_is_known ? name_of_thread(other) : "other threads", deed, " on ",
         position_of(other_line, *where.line), ", and nothing says which comes first. ",
         level == severity::warning ? "It writes the value that is there already, so no harm came of it." : cure(apart));
-  });
+  };
+  find(finding_kind::race, level, {where.line, &other_line}, message, apart);
 }
 
 // The compiler fills a local that has no initialiser with 0xfe. The caller has seen that much; but some stores to the

@@ -40,12 +40,14 @@ std::string grid::position_of(const line_record& line, const line_record& seen_f
   return line.file == seen_from.file ? sentence("line ", line.line) : sentence(line.file->path, ':', line.line);
 }
 
-bool grid::repeats(finding_kind kind, severity level, const std::vector<const line_record*>& lines) {
+/// Returns the finding if its message should be written.
+finding* grid::count_finding(finding_kind kind, severity level, const std::vector<const line_record*>& lines,
+                             reach apart) {
   if (level == severity::fault && outcome_ == outcome::done) outcome_ = outcome::faulted;
   std::vector<finding>& findings = owner_.results.findings;
   // A race between two lines is the same one whichever came first.
   const auto [low, high] = std::minmax(lines.front(), lines.back());
-  const auto [known, fresh] = found_.try_emplace({kind, level, low, high}, findings.size());
+  const auto [known, fresh] = found_.try_emplace({kind, level, low, high}, known_finding{findings.size(), apart});
   if (fresh) {
     finding added{.kind = kind, .level = level, .kernel = kernel_name_};
     for (const line_record* line : lines) {
@@ -58,14 +60,15 @@ bool grid::repeats(finding_kind kind, severity level, const std::vector<const li
       return earlier.kind == kind && earlier.level == level && earlier.kernel == added.kernel &&
              earlier.lines == added.lines;
     });
-    if (same == findings.end()) {
-      findings.push_back(std::move(added));
-      return false;
-    }
-    known->second = same - findings.begin();
+    if (same == findings.end()) return &findings.emplace_back(std::move(added));
+    known->second = {static_cast<std::size_t>(same - findings.begin()), reach::grid};
   }
-  ++findings[known->second].occurrences;
-  return true;
+  finding& found = findings[known->second.index];
+  ++found.occurrences;
+  // The message speaks from the first of the finding's lines.
+  if (apart <= known->second.widest || found.lines.empty() || lines[0]->line != found.lines[0].line) return nullptr;
+  known->second.widest = apart;
+  return &found;
 }
 
 void grid::add_to_report() {

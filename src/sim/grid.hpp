@@ -85,6 +85,11 @@ class grid {
     std::array<std::byte, 16> before{};
   };
 
+  struct known_finding {
+    std::size_t index;  ///< In the report.
+    reach widest;
+  };
+
   // schedule.cpp
   void start_block(block_state& block);
   void run_block(block_state& block);
@@ -118,12 +123,14 @@ class grid {
   // grid.cpp
   std::string name_of_thread(std::uint32_t id) const;
   std::string position_of(const line_record& line, const line_record& seen_from) const;
-  bool repeats(finding_kind kind, severity level, const std::vector<const line_record*>& lines);
+  finding* count_finding(finding_kind kind, severity level, const std::vector<const line_record*>& lines, reach apart);
 
-  /// `message` is called only the first time, so that a million occurrences cost little.
+  /// `message` is called only for the first occurrence, or one between threads that are further apart than in any
+  /// before, since that needs a stronger cure. So a million occurrences cost little.
   template <class Message>
-  void find(finding_kind kind, severity level, const std::vector<const line_record*>& lines, const Message& message) {
-    if (!repeats(kind, level, lines)) owner_.results.findings.back().message = message();
+  void find(finding_kind kind, severity level, const std::vector<const line_record*>& lines, const Message& message,
+            reach apart = reach::thread) {
+    if (finding* fresh = count_finding(kind, level, lines, apart)) fresh->message = message();
   }
 
   static inline grid* current_ = nullptr;
@@ -155,7 +162,7 @@ class grid {
   outcome outcome_ = outcome::done;
   bool stopped_ = false;
   pending_write pending_;
-  std::map<std::tuple<finding_kind, severity, const line_record*, const line_record*>, std::size_t> found_;
+  std::map<std::tuple<finding_kind, severity, const line_record*, const line_record*>, known_finding> found_;
 
   std::int64_t steps_ = 0;
   std::int64_t threads_ended_ = 0;

@@ -24,6 +24,9 @@ void run_access(const cursors& next, unsigned lanes) {
     all_bits |= next[lane]->address | next[lane]->bytes;
     longest = std::max(longest, next[lane]->bytes);
   });
+  first.where->line->counts.lane_slots += lanes_per_warp;
+  first.where->line->counts.active_lanes += std::popcount(lanes);
+  first.where->line->has_accesses = true;
   const bool whole = longest <= 16 && std::has_single_bit(longest) && all_bits % longest == 0;
   request made;
   made.kind = first.kind;
@@ -130,8 +133,11 @@ void lockstep::add_to(kernel_counts& kernel, report& results) {
   std::map<std::pair<line_record*, const code_row*>, std::pair<std::int64_t, std::int64_t>> busiest;
   for (const auto& [address, where] : sites_.sites()) {
     for (line_record* line : where.lines_covered) {
-      line->counts.lane_slots += where.runs * lanes_per_warp;
-      line->counts.active_lanes += where.active_lanes;
+      // In `if (rare) a[i] += 1;` it is the body's lanes that matter, and the condition's would drown them.
+      if (!line->has_accesses) {
+        line->counts.lane_slots += where.runs * lanes_per_warp;
+        line->counts.active_lanes += where.active_lanes;
+      }
       auto& [runs, divergent_runs] = busiest[{line, function_of(where.place.row)}];
       runs = std::max(runs, where.runs);
       divergent_runs = std::max(divergent_runs, where.divergent_runs);

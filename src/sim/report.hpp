@@ -50,7 +50,7 @@ struct finding {
   finding_kind kind{};
   severity level{};
   std::string kernel{};              ///< Empty in host code.
-  std::string message{};             ///< Of the first occurrence: who did what, and what to do. Whole sentences.
+  std::string message{};             ///< Of one occurrence: who did what, and what to do. Whole sentences.
   std::vector<source_line> lines{};  ///< Where it happened, then any other line involved. May be empty.
   std::int64_t occurrences = 1;
 };
@@ -94,7 +94,7 @@ struct line_counts {
   std::int64_t divergent_warps = 0;  ///< Those that diverged on it at least once.
   std::int64_t runs = 0;             ///< Times that a warp ran it; of a line with branches, its busiest part.
   std::int64_t divergent_runs = 0;   ///< The same for runs that diverged.
-  std::int64_t lane_slots = 0;       ///< 32 for each run of each part.
+  std::int64_t lane_slots = 0;       ///< 32 for each memory request, or on a line with none, for each run of each part.
   std::int64_t active_lanes = 0;     ///< The slots that were used.
   traffic memory{};
 };

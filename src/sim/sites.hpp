@@ -18,6 +18,7 @@ struct line_record {
   int line = 0;
   unsigned number = 0;  ///< Among this launch's lines.
   line_counts counts{};
+  bool has_accesses = false;
 };
 
 /// One call of a hook.

@@ -47,8 +47,7 @@ foreach(path IN LISTS rungs)
     list(APPEND numbers ${number})
     set(test without_barrier.${pattern}_${rung}/${number})
     add_test(NAME ${test} COMMAND without_barrier_${number} --gtest_fail_fast --gtest_filter=*/${pattern}_sim_${rung})
-    set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION
-                         "${pattern}_${rung}\\.cu:[0-9]+: (race|uninitialized_read) in kernel.*FAILED")
+    set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION ":[0-9]+: (race|uninitialized_read) in kernel.*FAILED")
   endwhile()
 endforeach()
 

@@ -34,7 +34,7 @@ TEST_F(counts, VectorAddHasOneDivergentWarpIn32) {
   EXPECT_EQ(counts_at("index").divergent_warps, 0);
   EXPECT_EQ(counts_at("add").active_warps, 32);
   EXPECT_EQ(counts_at("add").divergent_warps, 1);
-  EXPECT_EQ(counts_at("add").active_lanes, 1000);
+  EXPECT_EQ(counts_at("add").active_lanes, 3 * 1000);
   EXPECT_EQ(kernel().memory.global_loads.requests, 64);
   EXPECT_EQ(kernel().memory.global_loads.sectors, 250);
   EXPECT_EQ(kernel().memory.global_loads.bytes, 8000);
@@ -159,7 +159,7 @@ TEST_F(counts, LanesPartAtBranchesAndLoopsAndMeetAfterThem) {
   run(three_branches, {8, 128}, make<int>(1024), make<int>(1024));
   EXPECT_EQ(counts_at("ends").active_warps, 24);
   EXPECT_EQ(counts_at("ends").divergent_warps, 16);
-  EXPECT_EQ(counts_at("ends").active_lanes, 8 * 64);
+  EXPECT_EQ(counts_at("ends").active_lanes, 2 * 8 * 64);
   EXPECT_EQ(counts_at("even").divergent_warps, 32);
   EXPECT_EQ(counts_at("even").active_lanes * 2, counts_at("even").lane_slots);
   EXPECT_EQ(counts_at("loop").runs, 32 * 5);
@@ -190,6 +190,7 @@ TEST_F(counts, LanesStayInStepThroughCallsLongLoopsAtomicsAndShuffles) {
   EXPECT_EQ(counts_at("atomic").memory.global_atomics.requests, 1);
   EXPECT_EQ(counts_at("atomic").memory.global_atomics.operations, 8);
   EXPECT_EQ(counts_at("atomic").memory.global_atomics.collisions, 7);
+  EXPECT_EQ(counts_at("atomic").active_lanes * 4, counts_at("atomic").lane_slots);
   EXPECT_EQ(counts_at("together").memory.global_stores.requests, 1);
 }
 

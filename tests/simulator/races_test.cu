@@ -101,6 +101,17 @@ __global__ void count_then_read(int* count, int* out, bool wait) {
   if (threadIdx.x == 0) out[blockIdx.x] = *count;  // @read
 }
 
+TEST_F(races, TheAdviceFitsTheWidestRace) {
+  auto* cell = make<unsigned>(1);
+  for (const auto& [size, advice] : {std::pair{shape{1, 32}, "__syncwarp()"},
+                                     {{1, 64}, "Put __syncthreads() between"},
+                                     {{2, 64}, "a second kernel"}}) {
+    run(all_write, size, cell, 1U);
+    take_findings();
+    EXPECT_TRUE(said(advice));
+  }
+}
+
 TEST_F(races, AtomicsRaceWithPlainAccessesOnly) {
   int* count = make<int>(1);
   int* out = make<int>(2);
