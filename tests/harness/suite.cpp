@@ -180,7 +180,7 @@ void suite::run(const trial& job, const std::function<std::string(staged&, std::
 
 void suite::require(const trial& job) {
   required_ = true;
-  const std::string reason = reason_to_decline(job);
+  std::string reason = reason_to_decline(job);
   if (reason.empty()) return run(job);
   attempt(job.describe(), [&] { return reason; });
 }
