@@ -141,6 +141,10 @@ TEST_F(programs, libraries_are_refused_whether_or_not_they_are_installed) {
   put("toolkit/cublas_v2.h", "#include <cuda_runtime.h>\n#include <cuda.h>\n");
   put("toolkit/cuda_runtime.h", "#error the real one\n");
   EXPECT_EQ(run({.source = "program.cu", .compiler_flags = {"-Itoolkit"}}).refusal, missing.refusal);
+
+  put("toolkit/other.h", "/* Copyright NVIDIA Corporation\n * NOTICE TO LICENSEE: */\n");
+  EXPECT_TRUE(has(run_text("\n#include \"toolkit/other.h\"").refusal,
+                  "program.cu:2: the simulator does not support this header of the CUDA toolkit (toolkit/other.h)"));
 }
 
 }  // namespace lanewise::sim::tests

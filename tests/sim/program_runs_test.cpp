@@ -16,13 +16,13 @@ TEST_F(programs, homework_in_the_style_of_c) {
 TEST_F(programs, every_form_of_launch_and_shared_memory) {
   const program_run result = run({in_repository("tests/sim/programs/language.cu")});
   EXPECT_EQ(result.trouble(), "");
-  EXPECT_EQ(result.out, "compiled as C++17\n1054 checks, 0 failed\n");
+  EXPECT_EQ(result.out, "compiled as C++17\n1057 checks, 0 failed\n");
 }
 
 TEST_F(programs, runtime_calls) {
   const program_run result = run({in_repository("tests/sim/programs/runtime_calls.cu")});
   EXPECT_EQ(result.trouble(), "");
-  EXPECT_EQ(result.out, "72 checks, 0 failed\n");
+  EXPECT_EQ(result.out, "75 checks, 0 failed\n");
 }
 
 TEST_F(programs, inline_ptx) {

@@ -1,5 +1,6 @@
 // The parts of CUDA that are not simulated, each by the headers or the names that no use of it can do without.
 #include <filesystem>
+#include <fstream>
 #include <map>
 
 #include "sim/program/translate.hpp"
@@ -72,18 +73,31 @@ std::string message(const feature& missing, std::string_view found) {
   return "the simulator does not support " + (missing.what + (" (" + std::string(found))) + "); " + missing.advice;
 }
 
+/// The toolkit may be among the system's headers, so only its licence tells its own from the rest.
+bool is_from_toolkit(const std::string& path) {
+  if (std::error_code unreadable; !std::filesystem::is_regular_file(path, unreadable)) return false;
+  std::string start(1024, ' ');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return start.find("NVIDIA") != std::string::npos && start.find("NOTICE TO LICENSEE") != std::string::npos;
+}
+
 }  // namespace
 
 void refuse_libraries(const token_list& code) {
   for (const inclusion& header : code.inclusions()) {
     if (code.is_system(header.file)) continue;
+    const bool in_toolkit = header.found != 0 && is_from_toolkit(code.path(header.found));
     const auto beside = std::filesystem::path(code.path(header.file)).replace_filename(header.name);
-    if (std::error_code unreadable; header.quoted && exists(beside, unreadable)) continue;
+    if (std::error_code unreadable; !in_toolkit && header.quoted && exists(beside, unreadable)) continue;
+    const auto refuse = [&](const feature& missing) {
+      code.refuse(header.file, header.line, message(missing, header.name));
+    };
     for (const feature& library : libraries) {
       for_each_name(library.names, [&](std::string_view start) {
-        if (header.name.starts_with(start)) code.refuse(header.file, header.line, message(library, header.name));
+        if (header.name.starts_with(start)) refuse(library);
       });
     }
+    if (in_toolkit) refuse({"this header of the CUDA toolkit", ""});
   }
 }
 

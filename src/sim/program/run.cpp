@@ -43,13 +43,13 @@ class program_builder {
   /// Returns the program, which is in the folder.
   fs::path build(const temporary_folder& folder) const {
     const std::string for_device = preprocess({"-D__CUDA_ARCH__=" + std::to_string(10 * model::compute_capability)});
-    const compilation job{
-        .compiler = compiler_,
-        .headers = headers_,
-        .source = folder / "program.ii",
-        .object = folder / "program.o",
-        .root = fs::current_path(),
-        .flags = {language, "-Wuninitialized", "-Wno-narrowing", "-Wno-attributes", "-fmax-errors=10"}};
+    const compilation job{.compiler = compiler_,
+                          .headers = headers_,
+                          .source = folder / "program.ii",
+                          .object = folder / "program.o",
+                          .root = fs::current_path(),
+                          .flags = {language, "-Wuninitialized", "-Wno-narrowing", "-Wno-register", "-Wno-attributes",
+                                    "-fmax-errors=10"}};
     std::ofstream translated(job.source, std::ios::binary);
     if (!(translated << translate(for_device, preprocess({"-w"}))).flush()) {
       throw std::runtime_error(job.source.string() + ": cannot be written; free some space, or set TMPDIR");
@@ -137,6 +137,8 @@ class program_builder {
 #ifdef __SANITIZE_ADDRESS__
     arguments.emplace_back("-fsanitize=address,undefined");
 #endif
+    // Programs time their host code with omp_get_wtime.
+    arguments = arguments + words{"-Wl,--as-needed", "-lgomp"};
     if (!run_compiler(arguments, {})) {
       refuse(
           "does not link; see the messages above. It must be a whole program, with main(): if it has several "

@@ -133,6 +133,8 @@ void token_list::read_directive(std::string_view directive, int& file, int& line
     });
     file = static_cast<int>(known - files_.begin());
     if (known == files_.end()) files_.push_back({unquoted(spelling), spelling, system});
+    const bool enters = directive.substr(name + spelling.size()).starts_with(" 1");
+    if (enters && !inclusions_.empty()) inclusions_.back().found = file;
   }
 }
 

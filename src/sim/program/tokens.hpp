@@ -36,6 +36,7 @@ struct inclusion {
   bool quoted;
   int file;
   int line;
+  int found = 0;  ///< The file that it opened, or 0.
 };
 
 class token_list {

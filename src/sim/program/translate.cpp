@@ -213,8 +213,8 @@ class translator {
     if (arguments.size() < 2) return;
     const token_range pointer = arguments[0];
     token_range name = pointer;
-    while (name.first < name.end && !code.is(name.first++, "&")) {
-    }
+    while (name.first < name.end && !code.is(name.first, "&")) ++name.first;
+    if (code.is_word(name.first++ - 1)) return;  // It is an "and", or there is none.
     while (code.is(name.end - 1, ")") && code[name.end - 1].partner <= name.first) --name.end;
     while (code.is(name.first, "(") && code[name.first].partner >= name.end) ++name.first;
     const std::string text = code.joined(name);

@@ -60,6 +60,20 @@ struct counted {
   operator long() const { return ++*conversions; }
 };
 
+__managed__ int copies;
+
+struct owner {
+  int value = 16;
+  owner() = default;
+  __host__ __device__ owner(const owner& other) : value(other.value) { ++copies; }
+};
+
+template <class T>
+__global__ void change_own(T argument) {
+  if (threadIdx.x == 31) result = argument.value;
+  ++argument.value;
+}
+
 #define LAUNCH(kernel, ...) kernel<<<1, 1>>>(__VA_ARGS__)
 #define GIVES(expected, ...) \
   __VA_ARGS__;               \
@@ -109,6 +123,12 @@ void launches() {
   void* arguments[] = {&value};
   GIVES(14, SUCCEEDS(cudaLaunchKernel(store, 1, 1, arguments)));
   GIVES(15, [&] { store<<<1, 1>>>(value + 1); }());
+
+  // The host makes a few copies. Each thread gets the bytes of one.
+  owner original;
+  GIVES(16, change_own<<<1, 32>>>(original));
+  GIVES(16, change_own<owner><<<1, 32>>>(original));
+  EXPECT(copies < 32);
 }
 
 struct vec3 {

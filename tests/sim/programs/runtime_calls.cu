@@ -5,6 +5,7 @@
 
 __device__ int counter = 5;
 __device__ float table[8];
+__constant__ const int fixed[2] = {8, 9};
 __constant__ int factors[4] = {1, 2, 3, 4};
 
 __global__ void scale(int* items, int count, int factor) {
@@ -95,6 +96,10 @@ void symbols() {
   count_threads<<<3, 10>>>();
   SUCCEEDS(cudaMemcpyFromSymbol(&value, counter, sizeof value));
   EXPECT(value == 35);
+  int copied[2];
+  SUCCEEDS(cudaMemcpyToSymbol(fixed, &value, sizeof value));
+  SUCCEEDS(cudaMemcpyFromSymbol(copied, fixed, sizeof copied));
+  EXPECT(copied[0] == 35 && copied[1] == 9);
   SUCCEEDS(cudaMemcpyToSymbol(factors, &value, sizeof value, 3 * sizeof(int)));
   SUCCEEDS(cudaGetSymbolSize(&bytes, table));
   SUCCEEDS(cudaGetSymbolAddress((void**)&address, table));

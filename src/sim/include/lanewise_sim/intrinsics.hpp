@@ -92,6 +92,12 @@ LANEWISE_SIM_CACHED(__ldcs, __stcs)
 LANEWISE_SIM_CACHED(__ldlu, __stwt)
 #undef LANEWISE_SIM_CACHED
 
+template <class T>
+T __ldcv(const T* address) {
+  if constexpr (std::is_scalar_v<T>) return *static_cast<const volatile T*>(address);
+  return *address;
+}
+
 inline std::size_t __cvta_generic_to_shared(const void* pointer) {
   using namespace lanewise::sim;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);

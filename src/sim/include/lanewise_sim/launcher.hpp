@@ -3,8 +3,8 @@
 //   launcher([&](auto probe) -> decltype(probe(kernel)) { return probe(kernel); },
 //            [&](auto&... all) { kernel(all...); }, launch_shape(blocks, threads))(arguments)
 //
-// If `kernel` is one function, the first lambda finds it, and the arguments are converted to its parameters once. If
-// it takes the arguments to choose an overload, to deduce a template or to add defaults, the second makes the call.
+// The first lambda finds the function if `kernel` is only one, or if one overload has exactly the arguments' types. If
+// it takes more to choose an overload, to deduce a template or to add defaults, the second makes the call.
 #pragma once
 
 #include <lanewise_sim/runtime.hpp>
@@ -23,32 +23,62 @@ cudaError_t launch_body(const void* kernel, const shape& size, const Body& body)
   return launch_kernel(kernel, size, [](const void* self) { (*static_cast<const Body*>(self))(); }, &body);
 }
 
-struct kernel_probe {
+/// A GPU's threads get the bytes of an argument, and run neither its copy constructor nor its destructor. The C++ ABI
+/// passes a class that has its own by address, so a thread can pass the address of such bytes.
+template <class T>
+struct bytes_of {
+  alignas(T) unsigned char bytes[sizeof(T)];
+
+  bytes_of(const T& argument) { __builtin_memcpy(bytes, static_cast<const void*>(&argument), sizeof(T)); }
+};
+
+template <class T>
+using passed_as =
+    std::conditional_t<std::is_trivially_move_constructible_v<T> &&
+                           (std::is_trivially_copy_constructible_v<T> || !std::is_copy_constructible_v<T>),
+                       T, const bytes_of<T>&>;
+
+template <class... Parameters>
+cudaError_t launch_function(void (*kernel)(Parameters...), const shape& size,
+                            std::remove_reference_t<Parameters>&... arguments) {
+  const auto in_bytes = (void (*)(passed_as<Parameters>...))kernel;
+  return launch_body((const void*)kernel, size, [&] { in_bytes(static_cast<Parameters&&>(arguments)...); });
+}
+
+struct any_probe {
   template <class Function>
   Function* operator()(Function* kernel) const {
     return kernel;
   }
 };
 
-template <class Call>
+template <class Function>
+struct exact_probe {
+  Function* operator()(Function* kernel) const { return kernel; }
+};
+
+template <class Find, class Call>
 struct deducing_launcher {
+  Find find;
   Call call;
   shape size;
 
   template <class... Arguments>
   void operator()(Arguments... arguments) const {
-    launch_body(nullptr, size, [&] { call(arguments...); });
+    if constexpr (std::is_invocable_v<Find, exact_probe<void(Arguments...)>>) {
+      launch_function(find(exact_probe<void(Arguments...)>{}), size, arguments...);
+    } else {
+      launch_body(nullptr, size, [&] { call(arguments...); });
+    }
   }
 };
 
-template <class Find, class Call, class... Parameters>
+template <class Launcher, class... Parameters>
 struct converting_launcher {
-  Find find;
-  deducing_launcher<Call> otherwise;
+  Launcher otherwise;
 
   void operator()(Parameters... arguments) const {
-    const auto kernel = find(kernel_probe{});
-    launch_body((const void*)kernel, otherwise.size, [&] { kernel(arguments...); });
+    launch_function(otherwise.find(any_probe{}), otherwise.size, arguments...);
   }
 
   template <class... Arguments, std::enable_if_t<!std::is_invocable_v<void(Parameters...), Arguments...>, int> = 0>
@@ -57,24 +87,25 @@ struct converting_launcher {
   }
 };
 
-template <class Find, class Call, class... Parameters>
-converting_launcher<Find, Call, Parameters...> launcher_for(void (*)(Parameters...), Find find,
-                                                            deducing_launcher<Call> otherwise) {
-  return {find, otherwise};
+template <class Launcher, class... Parameters>
+converting_launcher<Launcher, Parameters...> converting_to(void (*)(Parameters...), Launcher otherwise) {
+  return {otherwise};
 }
 
 template <class Find, class Call>
 auto launcher(Find find, Call call, const shape& size) {
-  if constexpr (std::is_invocable_v<Find, kernel_probe>) {
-    return launcher_for(std::invoke_result_t<Find, kernel_probe>{}, find, deducing_launcher<Call>{call, size});
+  const deducing_launcher<Find, Call> deducing{find, call, size};
+  if constexpr (std::is_invocable_v<Find, any_probe>) {
+    return converting_to(std::invoke_result_t<Find, any_probe>{}, deducing);
   } else {
-    return deducing_launcher<Call>{call, size};
+    return deducing;
   }
 }
 
 template <class... Parameters, std::size_t... index>
-void call_with(void (*kernel)(Parameters...), void** arguments, std::index_sequence<index...>) {
-  kernel(*static_cast<Parameters*>(arguments[index])...);
+cudaError_t launch_with_list(void (*kernel)(Parameters...), const shape& size, void** arguments,
+                             std::index_sequence<index...>) {
+  return launch_function(kernel, size, *static_cast<Parameters*>(arguments[index])...);
 }
 
 }  // namespace lanewise::sim
@@ -82,9 +113,8 @@ void call_with(void (*kernel)(Parameters...), void** arguments, std::index_seque
 template <class... Parameters>
 cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
                              std::size_t shared_bytes = 0, cudaStream_t stream = nullptr) {
-  return lanewise::sim::launch_body((const void*)kernel, {grid, block, shared_bytes, stream}, [&] {
-    lanewise::sim::call_with(kernel, arguments, std::index_sequence_for<Parameters...>{});
-  });
+  return lanewise::sim::launch_with_list(kernel, {grid, block, shared_bytes, stream}, arguments,
+                                         std::index_sequence_for<Parameters...>{});
 }
 
 __attribute__((error("the simulator needs the kernel's type: pass it without the cast to void*"))) cudaError_t

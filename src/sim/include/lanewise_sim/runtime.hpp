@@ -45,6 +45,7 @@ cudaError_t cudaRuntimeGetVersion(int* version);
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t bytes);
 cudaError_t cudaDeviceGetLimit(std::size_t* bytes, cudaLimit limit);
 cudaError_t cudaDeviceReset();
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer);
 inline cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 inline cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) { return cudaGetDevice(device); }
 inline cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
@@ -95,6 +96,8 @@ cudaError_t cudaMemset2DAsync(void* to, std::size_t pitch, int byte, std::size_t
                               cudaStream_t stream = nullptr);
 cudaError_t cudaMemPrefetchAsync(const void* managed, std::size_t bytes, int device, cudaStream_t stream = nullptr);
 cudaError_t cudaMemAdvise(const void* managed, std::size_t bytes, cudaMemoryAdvise advice, int device);
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* managed, std::size_t bytes = 0,
+                                     unsigned flags = cudaMemAttachSingle);
 inline cudaError_t cudaMemPrefetchAsync(const void* managed, std::size_t bytes, cudaMemLocation location,
                                         unsigned /*flags*/, cudaStream_t stream = nullptr) {
   return cudaMemPrefetchAsync(managed, bytes, location.id, stream);
@@ -131,6 +134,9 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = nullptr);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop);
+inline cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream = nullptr, unsigned /*flags*/ = 0) {
+  return cudaEventRecord(event, stream);
+}
 inline cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
 inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
   return cudaStreamCreateWithFlags(stream, flags);

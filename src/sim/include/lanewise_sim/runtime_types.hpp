@@ -149,7 +149,9 @@ struct cudaDeviceProp {
   int hostRegisterSupported, memoryPoolsSupported, globalL1CacheSupported, localL1CacheSupported;
   int computeMode, kernelExecTimeoutEnabled, integrated, ECCEnabled, tccDriver, isMultiGpuBoard;
   int pciBusID, pciDeviceID, pciDomainID;
-  int maxTexture1D, maxTexture2D[2], maxTexture3D[3];
+  int persistingL2CacheMaxSize, computePreemptionSupported, cooperativeMultiDeviceLaunch;
+  int maxTexture1D, maxTexture2D[2], maxTexture3D[3], maxTexture1DLayered[2], maxTexture2DLayered[3];
+  std::size_t texturePitchAlignment, surfaceAlignment;
 };
 
 /// Each attribute, and the field that has its value.

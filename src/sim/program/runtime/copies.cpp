@@ -1,4 +1,7 @@
 // Copies and fills, of allocations and of variables on the device.
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cstring>
 #include <set>
 
@@ -26,6 +29,11 @@ struct rectangle {
 
 enum class place : std::uint8_t { host, device, either };
 
+bool is_allocation(const extent& memory) {
+  return memory.kind == memory_kind::device || memory.kind == memory_kind::managed ||
+         memory.kind == memory_kind::pinned;
+}
+
 cudaError_t check_side(const runtime_call& call, const side& end, rectangle size, place expected) {
   const std::string subject = std::string("Its ") + end.role;
   const auto invalid = [&](const std::string& reason) { return call.fail(cudaErrorInvalidValue, subject + reason); };
@@ -36,8 +44,7 @@ cudaError_t check_side(const runtime_call& call, const side& end, rectangle size
                                                      std::to_string(size.row_bytes) + ". Both are in bytes.");
   }
   std::optional<extent> memory = extent_near(end.start);
-  const bool is_allocated = memory && (memory->kind == memory_kind::device || memory->kind == memory_kind::managed ||
-                                       memory->kind == memory_kind::pinned);
+  const bool is_allocated = memory && is_allocation(*memory);
   if (memory && !contains(*memory, end.start) && !end.is_symbol && !(is_allocated && expected == place::device)) {
     memory.reset();
   }
@@ -110,11 +117,16 @@ cudaError_t fill(const runtime_call& call, void* to, std::size_t pitch, int byte
 /// Calls `use` with the variable, if it is one.
 template <class Use>
 cudaError_t with_symbol(const runtime_call& call, const void* symbol, const Use& use) {
-  const std::optional<extent> variable = adopt_variable(symbol);
-  if (variable && variable->kind != memory_kind::literal) return use(*variable);
+  if (const std::optional<extent> variable = adopt_variable(symbol)) return use(*variable);
   return call.fail(cudaErrorInvalidSymbol,
-                   "Its symbol is not a __device__ or __constant__ variable that can be changed. Pass the variable "
+                   "Its symbol is not a __constant__ variable, or a __device__ one without const. Pass the variable "
                    "itself: not its address, one of its items, or its name in quotes.");
+}
+
+/// g++ puts a `const __constant__` variable in pages that cannot be written, and CUDA does not.
+void make_writable(const extent& variable) {
+  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(variable.start) % getpagesize();
+  mprotect(variable.start - into_page, variable.bytes + into_page, PROT_READ | PROT_WRITE);
 }
 
 cudaError_t copy_symbol(const runtime_call& call, const void* symbol, std::size_t offset, bool to_symbol,
@@ -125,6 +137,7 @@ cudaError_t copy_symbol(const runtime_call& call, const void* symbol, std::size_
                                                   std::to_string(offset) + " of " + described(variable) +
                                                   ", which has " + std::to_string(variable.bytes) + '.');
     }
+    if (to_symbol) make_writable(variable);
     const side inside{"symbol", variable.start + offset, 0, true};
     return to_symbol ? copy(call, inside, {"source", other}, {bytes}, kind, stream)
                      : copy(call, {"destination", other}, inside, {bytes}, kind, stream);
@@ -188,6 +201,12 @@ cudaError_t cudaMemPrefetchAsync(const void* managed, std::size_t bytes, int /*d
 
 cudaError_t cudaMemAdvise(const void* managed, std::size_t bytes, cudaMemoryAdvise /*advice*/, int /*device*/) {
   return check_managed(LANEWISE_THIS_CALL, managed, bytes);
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* managed, std::size_t bytes, unsigned /*flags*/) {
+  const runtime_call call = LANEWISE_THIS_CALL;
+  if (const cudaError_t error = check_stream(call, stream)) return error;
+  return check_managed(call, managed, bytes);
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t bytes, std::size_t offset,

@@ -141,6 +141,12 @@ cudaError_t cudaGetDevice(int* device) { return LANEWISE_THIS_CALL.give(device, 
 
 cudaError_t cudaSetDevice(int device) { return check_device(LANEWISE_THIS_CALL, device); }
 
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  const runtime_call call = LANEWISE_THIS_CALL;
+  if (const cudaError_t error = check_device(call, device != 0 ? device : peer)) return error;
+  return call.give(can, 0);
+}
+
 cudaError_t cudaRuntimeGetVersion(int* version) { return LANEWISE_THIS_CALL.give(version, CUDART_VERSION); }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
