@@ -1,16 +1,17 @@
 // A histogram that indexes past its bins when their number is no power of two. Try it with 8 bins, and with 10.
 //
-// The kernel takes a key's lowest bits as its bin, and the host rounds their number up: 10 bins take 4 bits, which go
-// up to 15. A GPU says nothing, because cudaMalloc leaves room after an allocation; the counts are simply lost.
+// The kernel takes a key's lowest bits as its bin, and rounds their number up: 10 bins take 4 bits, which go up to
+// 15. A GPU says nothing, because cudaMalloc leaves room after an allocation; the counts are simply lost.
 //
 // The fix: the bin is keys[i] % bins.
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
 
-__global__ void histogram(const unsigned* keys, int count, int* counts, int bins, int bits) {
+__global__ void histogram(const unsigned* keys, int count, int* counts, int bins) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= count) return;
+  const int bits = 32 - __clz(bins - 1);
   const unsigned bin = keys[i] & ((1U << bits) - 1);
   atomicAdd(&counts[bin], 1);
 }
@@ -19,8 +20,6 @@ int main(int argc, char** argv) {
   const int count = 1000;
   const int bins = argc > 1 ? static_cast<int>(strtol(argv[1], nullptr, 10)) : 10;
   if (bins < 1 || bins > count) return puts("the number of bins must be from 1 to 1000"), 2;
-  int bits = 0;
-  while (1 << bits < bins) ++bits;
 
   std::vector<unsigned> keys(count);
   for (int i = 0; i < count; ++i) keys[i] = i;
@@ -32,7 +31,7 @@ int main(int argc, char** argv) {
   cudaMalloc(&device_counts, bins * sizeof(int));
   cudaMemcpy(device_keys, keys.data(), count * sizeof(unsigned), cudaMemcpyHostToDevice);
   cudaMemset(device_counts, 0, bins * sizeof(int));
-  histogram<<<(count + 255) / 256, 256>>>(device_keys, count, device_counts, bins, bits);
+  histogram<<<(count + 255) / 256, 256>>>(device_keys, count, device_counts, bins);
   cudaMemcpy(counts.data(), device_counts, bins * sizeof(int), cudaMemcpyDeviceToHost);
   cudaFree(device_keys);
   cudaFree(device_counts);

@@ -3,8 +3,6 @@ add_executable(program_tests program_faults_test.cpp program_process_test.cpp pr
 target_link_libraries(program_tests PRIVATE lanewise_sim_program GTest::gtest_main)
 target_compile_options(program_tests PRIVATE -O0)
 target_compile_definitions(program_tests PRIVATE LANEWISE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-# One file for the compiler, since GoogleTest's headers are most of each.
-set_target_properties(program_tests PROPERTIES UNITY_BUILD ON)
 gtest_discover_tests(program_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_test(NAME installed_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})

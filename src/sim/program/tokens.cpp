@@ -214,13 +214,13 @@ std::string token_list::marker(std::size_t index) const {
          (file.system ? " 3\n" : "\n");
 }
 
-std::string token_list::edited(token_range range, const char* from, const char* to) const {
+std::string token_list::edited(token_range range, position from, position to) const {
   std::string result;
   auto next_edit = edits_.lower_bound(range.first);
   for (std::size_t at = range.first; at < range.end; ++at) {
     const std::string_view text = tokens_[at].text;
-    append_gap(result, {from, text.data()});
-    from = text.data() + text.size();
+    append_gap(result, {from, text.begin()});
+    from = text.end();
     if (next_edit != edits_.end() && next_edit->first == at) {
       const edit& change = next_edit++->second;
       result += change.before + change.text + change.after;
@@ -233,11 +233,10 @@ std::string token_list::edited(token_range range, const char* from, const char* 
 }
 
 std::string token_list::edited(token_range range) const {
-  const std::string_view last = tokens_[range.end - 1].text;
-  return edited(range, tokens_[range.first].text.data(), last.data() + last.size());
+  return edited(range, tokens_[range.first].text.begin(), tokens_[range.end - 1].text.end());
 }
 
-std::string token_list::edited() const { return edited({1, size()}, text_.data(), text_.data() + text_.size()); }
+std::string token_list::edited() const { return edited({1, size()}, text_.begin(), text_.end()); }
 
 void token_list::refuse(int file, int line, const std::string& message) const {
   throw std::runtime_error(path(file) + ':' + std::to_string(line) + ": " + message);

@@ -85,6 +85,8 @@ class token_list {
   [[noreturn]] void refuse(std::size_t index, const std::string& message) const;
 
  private:
+  using position = std::string_view::iterator;
+
   struct file_name {
     std::string path;
     std::string_view spelling;
@@ -98,7 +100,7 @@ class token_list {
   void read_directive(std::string_view directive, int& file, int& line);
   void pair_brackets();
   edit& edit_of(std::size_t index);
-  std::string edited(token_range range, const char* from, const char* to) const;
+  std::string edited(token_range range, position from, position to) const;
 
   std::string_view text_;
   std::vector<token> tokens_;

@@ -228,6 +228,7 @@ cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
 }
 
 // The linker sends the program's own calls of the C library's functions here, since a kernel may make them too.
+// NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier, readability-identifier-naming)
 #define LANEWISE_ALLOCATOR(symbol, on_host)                                               \
   extern "C" void* __wrap_##symbol(std::size_t bytes) {                                   \
     return in_kernel() ? allocate_in_kernel(bytes, LANEWISE_SIM_CALLER) : on_host(bytes); \
@@ -237,7 +238,6 @@ cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
     if (intercept_free(pointer, LANEWISE_SIM_CALLER)) on_host(pointer); \
   }
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 LANEWISE_ALLOCATOR(malloc, std::malloc)
 LANEWISE_ALLOCATOR(_Znwm, operator new)
 LANEWISE_ALLOCATOR(_Znam, operator new[])
@@ -247,4 +247,4 @@ LANEWISE_DEALLOCATOR(_ZdaPv, operator delete[])
 LANEWISE_DEALLOCATOR(_ZdlPvm, operator delete)
 LANEWISE_DEALLOCATOR(_ZdaPvm, operator delete[])
 extern "C" std::clock_t __wrap_clock() { return in_kernel() ? steps_taken() : std::clock(); }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(bugprone-macro-parentheses, bugprone-reserved-identifier, readability-identifier-naming)
