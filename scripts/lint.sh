@@ -43,7 +43,7 @@ on_files '\.([ch]pp|cuh?)$' clang-format-22 --dry-run --Werror || status=1
 on_files '(\.sh|/\.ci/run)$' shellcheck --external-sources --source-path="$root" || status=1
 on_files '\.cpp$' -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p "$build" --extra-arg=-w | once_each || status=1
 # Those programs are in other people's styles, some of which only nvcc takes.
-files=("${files[@]/*\/tests\/sim\/programs\/*/}")
+files=("${files[@]/*\/tests\/programs\/cuda\/*/}")
 # clang does not take nvcc's command lines.
 on_files '\.cu$' -P "$(nproc)" -I '{}' clang-tidy-22 --quiet '{}' -- -xcuda --cuda-host-only --cuda-gpu-arch=sm_90a \
   --cuda-path="$toolkit" -std=c++20 -w -isystem "$toolkit/include/cccl" "-I$root"{,/include,/src,/tests} |

@@ -21,7 +21,7 @@ target_link_libraries(lanewise_mailbox PRIVATE lanewise_sim)
 
 # Users' programs are linked to it.
 add_library(lanewise_program_runtime SHARED runtime/allocations.cpp runtime/copies.cpp runtime/device.cpp
-                                            runtime/session.cpp runtime/streams.cpp)
+                                            runtime/call.cpp runtime/streams.cpp)
 target_include_directories(lanewise_program_runtime PRIVATE ${PROJECT_SOURCE_DIR}/src ${LANEWISE_SIM_HEADERS})
 target_link_libraries(lanewise_program_runtime PRIVATE lanewise_mailbox -Wl,--whole-archive $<TARGET_FILE:lanewise_sim>
                                                        -Wl,--no-whole-archive lanewise_sim)
@@ -30,11 +30,12 @@ set_target_properties(lanewise_program_runtime PROPERTIES LIBRARY_OUTPUT_DIRECTO
 add_library(lanewise_sim_program STATIC inline_assembly.cpp instructions.cpp launches.cpp process.cpp refusals.cpp run.cpp
                                         tokens.cpp translate.cpp $<TARGET_OBJECTS:lanewise_mailbox>)
 target_link_libraries(lanewise_sim_program PUBLIC lanewise_sim PRIVATE lanewise_sim_compiler)
-target_compile_definitions(lanewise_sim_program PRIVATE LANEWISE_SIM_COMPILER="${CMAKE_CXX_COMPILER}")
+set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS LANEWISE_SIM_COMPILER="${CMAKE_CXX_COMPILER}")
 add_dependencies(lanewise_sim_program lanewise_program_runtime)
 
 # Next to g++ and the kernels, none of this takes time to speak of, except to compile.
 foreach(target lanewise_mailbox lanewise_program_runtime lanewise_sim_program)
   target_compile_options(${target} PRIVATE -O0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
 endforeach()
 set_source_files_properties(tokens.cpp PROPERTIES COMPILE_OPTIONS -O1)

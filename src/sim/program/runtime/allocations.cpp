@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/program/runtime/session.hpp"
+#include "sim/program/runtime/call.hpp"
 
 using namespace lanewise::sim;
 

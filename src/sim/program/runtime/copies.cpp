@@ -5,7 +5,7 @@
 #include <cstring>
 #include <set>
 
-#include "sim/program/runtime/session.hpp"
+#include "sim/program/runtime/call.hpp"
 
 using namespace lanewise::sim;
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <map>
 
-#include "sim/program/runtime/session.hpp"
+#include "sim/program/runtime/call.hpp"
 
 using namespace lanewise::sim;
 

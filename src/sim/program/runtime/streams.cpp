@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "sim/program/runtime/session.hpp"
+#include "sim/program/runtime/call.hpp"
 
 using namespace lanewise::sim;
 

@@ -1,5 +1,4 @@
-add_executable(program_tests program_faults_test.cpp program_process_test.cpp program_runs_test.cpp
-                             program_translator_test.cpp)
+add_executable(program_tests faults_test.cpp process_test.cpp runs_test.cpp translator_test.cpp)
 target_link_libraries(program_tests PRIVATE lanewise_sim_program GTest::gtest_main)
 target_compile_options(program_tests PRIVATE -O0)
 target_compile_definitions(program_tests PRIVATE LANEWISE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

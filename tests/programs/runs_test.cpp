@@ -1,11 +1,11 @@
-// Correct programs. Those in programs/ check themselves, on a GPU too.
-#include "program_fixture.hpp"
+// Correct programs. Those in cuda/ check themselves, on a GPU too.
+#include "fixture.hpp"
 
 namespace lanewise::sim::tests {
 
 TEST_F(programs, homework_in_the_style_of_c) {
   const program_run result =
-      run({.source = in_repository("tests/sim/programs/c_homework.cu"), .arguments = {"777", "16"}});
+      run({.source = in_repository("tests/programs/cuda/c_homework.cu"), .arguments = {"777", "16"}});
   EXPECT_EQ(result.trouble(), "");
   EXPECT_EQ(result.out, "first output 4.0\n777 keys in 16 partitions: Test PASSED\n");
   ASSERT_EQ(result.results.kernels.size(), 6);
@@ -14,25 +14,25 @@ TEST_F(programs, homework_in_the_style_of_c) {
 }
 
 TEST_F(programs, every_form_of_launch_and_shared_memory) {
-  const program_run result = run({in_repository("tests/sim/programs/language.cu")});
+  const program_run result = run({in_repository("tests/programs/cuda/language.cu")});
   EXPECT_EQ(result.trouble(), "");
   EXPECT_EQ(result.out, "compiled as C++17\n1057 checks, 0 failed\n");
 }
 
 TEST_F(programs, runtime_calls) {
-  const program_run result = run({in_repository("tests/sim/programs/runtime_calls.cu")});
+  const program_run result = run({in_repository("tests/programs/cuda/runtime_calls.cu")});
   EXPECT_EQ(result.trouble(), "");
   EXPECT_EQ(result.out, "75 checks, 0 failed\n");
 }
 
 TEST_F(programs, inline_ptx) {
-  const program_run result = run({in_repository("tests/sim/programs/inline_ptx.cu")});
+  const program_run result = run({in_repository("tests/programs/cuda/inline_ptx.cu")});
   EXPECT_EQ(result.trouble(), "");
   EXPECT_EQ(result.out, "2366 checks, 0 failed\n");
 }
 
 TEST_F(programs, intrinsics_halves_and_groups) {
-  const program_run result = run({in_repository("tests/sim/programs/intrinsics.cu")});
+  const program_run result = run({in_repository("tests/programs/cuda/intrinsics.cu")});
   EXPECT_EQ(result.trouble(), "");
   EXPECT_EQ(result.out, "1767 checks, 0 failed\n");
 }

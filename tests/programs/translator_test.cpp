@@ -1,6 +1,6 @@
 // The translator alone, on text as the preprocessor would write it. Whether its output works is for whole programs to
 // show.
-#include "program_fixture.hpp"
+#include "fixture.hpp"
 #include "sim/program/translate.hpp"
 
 namespace lanewise::sim::tests {

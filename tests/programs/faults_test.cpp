@@ -1,5 +1,5 @@
 // Programs with mistakes: what is found, and on which lines.
-#include "program_fixture.hpp"
+#include "fixture.hpp"
 
 namespace lanewise::sim::tests {
 
@@ -40,7 +40,7 @@ TEST_F(faulty_examples, private_array) {
 }
 
 TEST_F(programs, refused_calls_return_their_errors_and_are_findings) {
-  const fs::path source = in_repository("tests/sim/programs/failed_calls.cu");
+  const fs::path source = in_repository("tests/programs/cuda/failed_calls.cu");
   std::string expected;
   std::istringstream lines(text_of(source));
   int number = 0;

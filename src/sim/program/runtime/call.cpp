@@ -1,4 +1,4 @@
-#include "sim/program/runtime/session.hpp"
+#include "sim/program/runtime/call.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>

@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-#include "program_fixture.hpp"
+#include "fixture.hpp"
 
 namespace lanewise::sim::tests {
 

@@ -83,7 +83,7 @@ __global__ void change_own(T argument) {
 void launches() {
   // clang-format off
   GIVES(1'000, store << <1, 1 >> > (1'000));
-  GIVES(2, store <<< 1, 1 > > > (2));
+  GIVES(2, store <<< 1, 1 >> > (2));
   GIVES(3, LAUNCH(::store, 3));
   GIVES(-1, nothing<<<1, 1, 0, 0>>>());
   GIVES('>', store<<<8 >> 3, sizeof(">>>(") / 5>>>('>'));
