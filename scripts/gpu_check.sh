@@ -15,6 +15,7 @@
 #   counters         ncu's counts for the kernels that the simulator is compared on, into bench/results/
 #   bench            the benchmarks that have a bar
 #   sweep            those and the rest: other sizes, types and shapes, and skewed data
+#   ladder           every rung of each pattern
 #
 #   --bin DIR           use the programs in DIR, and build nothing; otherwise build/test/bin is built
 #   --portable-bin DIR  the same for the portable stage and build/portable/bin
@@ -26,14 +27,14 @@ root=$(dirname "$(dirname "$(readlink -f "$0")")")
 source "$root/scripts/packages.sh"
 source "$root/scripts/cuda.sh"
 
-all_stages=(tests command huge small-shared portable memcheck racecheck memcheck-large racecheck-large sweep)
+all_stages=(tests command huge small-shared portable memcheck racecheck memcheck-large racecheck-large sweep ladder)
 stages=() bin="" portable_bin="" results=""
 while (($# > 0)); do
   case $1 in
     --bin) bin=${2:?name a folder} && shift ;;
     --portable-bin) portable_bin=${2:?name a folder} && shift ;;
     --results) results=${2:?name a file} && shift ;;
-    -h | --help) exec sed -n '2,21s/^# \?//p' "$0" ;;
+    -h | --help) exec sed -n '2,22s/^# \?//p' "$0" ;;
     *)
       [[ " ${all_stages[*]} counters bench " == *" $1 "* ]] || { say "there is no stage '$1'; --help lists them" && exit 2; }
       stages+=("$1")
@@ -70,16 +71,19 @@ report() {
     awk 'NR <= 60 { print } NR > 60 { last = $0 } END { if (NR > 60) print "... " NR - 61 " more lines, then: " last }'
 }
 
-# Runs the tests in a folder under the command that follows, if any. SUITES narrows them, and TOGETHER runs the groups
-# side by side.
+# Runs the tests in a folder under the command that follows, if any. SUITES narrows them to those suites of the
+# tuned kernels, and TOGETHER runs the groups side by side, one for each core.
 run_tests() {
   local folder=$1 groups group suite suites filter status=0 running=()
   shift
   groups=$(gpu_groups "$folder") || return 1
-  if [[ -x $folder/template_tests && -z ${SUITES:-} ]]; then groups+=" templates"; fi
+  if [[ -n ${SUITES:-} ]]; then
+    groups=$(grep _tuned <<< "$groups")
+  elif [[ -x $folder/template_tests ]]; then
+    groups+=" templates"
+  fi
   read -ra suites <<< "${SUITES:-*}"
   for group in $groups; do
-    [[ -z ${SUITES:-} || $group != cuda ]] || continue # These tests belong to no variant.
     filter=""
     for suite in "${suites[@]}"; do filter+="$suite/$group:"; done
     local program=("$folder/conformance_tests" "--gtest_filter=${filter%:}-huge*")
@@ -87,6 +91,7 @@ run_tests() {
     if [[ -n ${TOGETHER:-} ]]; then
       "$@" "${program[@]}" --gtest_brief=1 > "$logs/$group" 2>&1 &
       running+=("$!:$group")
+      while (($(jobs -rp | wc -l) >= $(nproc))); do sleep 0.2; done
     else
       "$@" "${program[@]}" --gtest_brief=1 > "$logs/$group" 2>&1 || status=1
       report "$group" "$logs/$group"
@@ -147,6 +152,7 @@ stage_counters() {
 stage_bench() { choose_results && "$bin/lanewise" bench --device cuda -o "$results" "$@"; }
 
 stage_sweep() { stage_bench --sweep; }
+stage_ladder() { stage_bench --ladder; }
 
 summary=()
 for stage in "${stages[@]}"; do

@@ -42,8 +42,10 @@ void throw_unknown_variant(const char* operation, std::string_view name, device_
       message(operation, ": there is no variant '", name, "' on ", name_of(device), "; choose from ", joined(names)));
 }
 
-void throw_declined(const char* operation, std::string_view name, const char* reason) {
-  throw unsupported_error(message(operation, ": variant '", name, "' declines: ", reason, "; use 'tuned'"));
+void throw_declined(const char* operation, std::string_view name, const rung_options& options, const char* reason) {
+  std::string given = options.block_size == 0 ? "" : message(" with block_size ", options.block_size);
+  if (options.tile != 0) given += message(given.empty() ? " with" : " and", " tile ", options.tile);
+  throw unsupported_error(message(operation, ": variant '", name, "'", given, " declines: ", reason, "; use 'tuned'"));
 }
 
 void check_rung_options(const char* operation, const variant_info& chosen, const rung_options& options) {

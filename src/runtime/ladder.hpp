@@ -45,7 +45,8 @@ std::vector<variant_info> describe(ladder<Problem> rungs) {
 
 [[noreturn]] void throw_unknown_variant(const char* operation, std::string_view name, device_kind device,
                                         const std::vector<variant_info>& known);
-[[noreturn]] void throw_declined(const char* operation, std::string_view name, const char* reason);
+[[noreturn]] void throw_declined(const char* operation, std::string_view name, const rung_options& options,
+                                 const char* reason);
 void check_rung_options(const char* operation, const variant_info& chosen, const rung_options& options);
 
 /// A checked problem with the variant that will solve it.
@@ -63,7 +64,7 @@ class plan {
     if (record_ == nullptr) throw_unknown_variant(operation, name, ctx.device().kind, describe(rungs));
     if (record_->declines == nullptr) return;
     if (const char* reason = record_->declines(call(ctx.backend()).limits(), problem)) {
-      throw_declined(operation, name, reason);
+      throw_declined(operation, name, problem.rung, reason);
     }
   }
 

@@ -109,7 +109,7 @@ void grid::check(thread_state& thread, const access& made, call_site caller) {
 
   // In shared memory, volatile mostly stands for a belief that lanes run in step, so it excuses nothing there.
   const bool shared = place->kind == memory_kind::shared;
-  const bool atomic = made.manner == strength::atomic || (made.manner == strength::is_volatile && !shared);
+  const bool atomic = made.manner >= strength::atomic || (made.manner == strength::is_volatile && !shared);
   if (made.manner != strength::plain && made.kind != access_kind::store) note_poll(thread, made);
   if (atomic) ordering_.exchange(thread, made);
   if (made.writes() && !shared) {
@@ -142,6 +142,9 @@ void grid::check(thread_state& thread, const access& made, call_site caller) {
     });
   }
   if (!first_conflict) return;
+  if (first_conflict.lacks_only_fence) {
+    return report_race(thread, made, *place, where, first_conflict, severity::warning);
+  }
   if (made.kind != access_kind::store || made.bytes > pending_.before.size()) {
     return report_race(thread, made, *place, where, first_conflict, severity::fault);
   }
@@ -164,11 +167,16 @@ void grid::report_race(const thread_state& thread, const access& made, const reg
       with.thread_is_known ? ordering_.distance(thread.id, other) : static_cast<reach>(with.earlier.others);
   const auto message = [&] {
     const char* deed = !with.was_write ? " read" : with.earlier.atomic ? " updated" : " wrote";
-    return sentence(
-        who(thread), ' ', verb(made), ' ', spot(made, place), ", which ",
-        with.thread_is_known ? name_of_thread(other) : "other threads", deed, " on ",
-        position_of(other_line, *where.line), ", and nothing says which comes first. ",
-        level == severity::warning ? "It writes the value that is there already, so no harm came of it." : cure(apart));
+    const std::string what = sentence(who(thread), ' ', verb(made), ' ', spot(made, place), ", which ",
+                                      with.thread_is_known ? name_of_thread(other) : "other threads", deed, " on ",
+                                      position_of(other_line, *where.line));
+    if (with.lacks_only_fence) {
+      return what +
+             ". An atomic says that it is ready, but an old copy may be in this block's cache. Put __threadfence() "
+             "after the atomic too.";
+    }
+    const char* harmless = "It writes the value that is there already, so no harm came of it.";
+    return what + ", and nothing says which comes first. " + (level == severity::warning ? harmless : cure(apart));
   };
   find(finding_kind::race, level, {where.line, &other_line}, message, apart);
 }

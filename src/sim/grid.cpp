@@ -71,6 +71,17 @@ finding* grid::count_finding(finding_kind kind, severity level, const std::vecto
   return &found;
 }
 
+void grid::drop_lesser_findings(std::size_t first) {
+  std::vector<finding>& findings = owner_.results.findings;
+  for (std::size_t index = findings.size(); index-- > first;) {
+    const auto outranks = [&lesser = findings[index]](const finding& other) {
+      return other.level > lesser.level && other.kind == lesser.kind &&
+             std::ranges::is_permutation(other.lines, lesser.lines);
+    };
+    if (std::ranges::any_of(findings, outranks)) findings.erase(findings.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+}
+
 void grid::add_to_report() {
   if (kernel_ == nullptr || outcome_ == outcome::refused) return;
   report& results = owner_.results;

@@ -104,7 +104,6 @@ class grid {
   void note_activity() { active_ = true; }
   void check_progress();
   void report_stall(finding_kind kind, std::span<block_state> blocks, const std::string& message);
-  void add_to_report();
   std::uint64_t roll(std::uint64_t count);
 
   // meetings.cpp
@@ -121,6 +120,9 @@ class grid {
   void settle_write();
 
   // grid.cpp
+  void add_to_report();
+  /// A warning says nothing where the same lines have a fault of the same kind.
+  void drop_lesser_findings(std::size_t first);
   std::string name_of_thread(std::uint32_t id) const;
   std::string position_of(const line_record& line, const line_record& seen_from) const;
   finding* count_finding(finding_kind kind, severity level, const std::vector<const line_record*>& lines, reach apart);

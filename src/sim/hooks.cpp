@@ -55,7 +55,8 @@ void check_alignment(const volatile void* address, std::size_t alignment, call_s
   if (watched != nullptr && kind != access_kind::load && (order & 7) >= __ATOMIC_RELEASE)
     grid::current().fence(*watched, caller);
   check_alignment(address, bytes, caller);
-  watch(address, bytes, kind, strength::atomic, caller);
+  const bool acquires = (order & 7) != __ATOMIC_RELAXED && (order & 7) != __ATOMIC_RELEASE;
+  watch(address, bytes, kind, acquires ? strength::acquiring : strength::atomic, caller);
 }
 
 thread_state& kernel_thread() {

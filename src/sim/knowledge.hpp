@@ -21,8 +21,6 @@ class knowledge {
   void learn(std::uint32_t key, std::uint32_t time);
   void learn(const knowledge& other);
 
-  bool operator==(const knowledge&) const = default;
-
   struct node;
 
  private:

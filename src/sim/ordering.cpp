@@ -26,7 +26,7 @@ reach ordering::distance(std::uint32_t one, std::uint32_t other) const {
   return (one ^ other) < lanes_per_warp ? reach::warp : reach::block;
 }
 
-bool ordering::follows_first(const thread_state& thread, const footprint& print) const {
+bool ordering::follows_first(const thread_state& thread, const footprint& print, knowledge tidings::* by) const {
   const std::uint32_t other = thread_of(print);
   const std::uint32_t time = time_of(print);
   const reach apart = distance(thread.id, other);
@@ -38,7 +38,7 @@ bool ordering::follows_first(const thread_state& thread, const footprint& print)
   const auto knows = [&](const knowledge& known) {
     return time < known.time_of(block_key(other)) || time < known.time_of(thread_key(other));
   };
-  return knows(block.acquired) || knows(thread.acquired);
+  return knows(block.heard.*by) || knows(thread.heard.*by);
 }
 
 // Who the others were is forgotten, so anything that could have ordered them is taken to have. That can miss a race,
@@ -46,7 +46,7 @@ bool ordering::follows_first(const thread_state& thread, const footprint& print)
 bool ordering::follows_all(const thread_state& thread, const footprint& print) const {
   if (!follows_first(thread, print)) return false;
   const auto others = static_cast<reach>(print.others);
-  if (others == reach::thread || !thread.acquired.empty() || !thread.block->acquired.empty()) return true;
+  if (others == reach::thread || !thread.heard.seen.empty() || !thread.block->heard.seen.empty()) return true;
   if (others == reach::grid) return false;
   if (time_of(print) < thread.block->barrier_at) return true;
   return others == reach::warp && (time_of(print) < thread.warp->synced_at || !thread.warp->lane_clocks.empty());
@@ -61,6 +61,10 @@ conflict ordering::record_again(shadow_word& word, const thread_state& thread, f
     found = {word.write, true, !follows_first(thread, word.write)};
   } else if (writes && races_with(word.read)) {
     found = {word.read, false, !follows_first(thread, word.read)};
+  } else if (!writes && !print.atomic && thread.block->uses_atomics_to_order && (word.write.bytes & print.bytes) != 0 &&
+             distance(thread.id, thread_of(word.write)) == reach::grid &&
+             !follows_first(thread, word.write, &tidings::acquired)) {
+    found = {word.write, true, true, true};
   }
 
   footprint& kept = writes ? word.write : word.read;
@@ -87,8 +91,8 @@ void ordering::pass_barrier(block_state& block) {
   block.barrier_at = ++block.clock;
   if (!block.uses_atomics_to_order) return;
   for (thread_state& thread : block.threads) {
-    if (!thread.acquired.empty()) block.acquired.learn(std::exchange(thread.acquired, {}));
-    if (!thread.released.empty()) block.released.learn(std::exchange(thread.released, {}));
+    if (!thread.heard.seen.empty() || !thread.heard.released.empty())
+      block.heard.learn(std::exchange(thread.heard, {}));
   }
 }
 
@@ -108,41 +112,42 @@ void ordering::sync_lanes(warp_state& warp, unsigned lanes) {
     for_each_lane(lanes, [&](int lane) { warp.lane_clocks[lane] = shared; });
   }
   if (!block.uses_atomics_to_order) return;
-  for (knowledge thread_state::* part : {&thread_state::acquired, &thread_state::released}) {
-    knowledge shared;
-    for_each_lane(lanes, [&](int lane) { shared.learn(warp.lanes[lane].*part); });
-    for_each_lane(lanes, [&](int lane) { warp.lanes[lane].*part = shared; });
-  }
+  tidings shared;
+  for_each_lane(lanes, [&](int lane) { shared.learn(warp.lanes[lane].heard); });
+  for_each_lane(lanes, [&](int lane) { warp.lanes[lane].heard = shared; });
 }
 
 void ordering::fence(thread_state& thread) const {
   block_state& block = *thread.block;
+  tidings& heard = thread.heard;
   block.uses_atomics_to_order = true;
-  thread.released.learn(block.acquired);
-  thread.released.learn(thread.acquired);
-  thread.released.learn(block_key(thread.id), block.barrier_at);
-  thread.released.learn(thread_key(thread.id), ++block.clock);
+  heard.seen.learn(block.heard.seen);
+  heard.acquired = heard.seen;
+  heard.released.learn(heard.seen);
+  heard.released.learn(block_key(thread.id), block.barrier_at);
+  heard.released.learn(thread_key(thread.id), ++block.clock);
   for_each_lane(thread.warp->present, [&](int lane) {
     const std::uint32_t time = lane_clock(*thread.warp, thread.lane, lane);
-    if (time > block.barrier_at) thread.released.learn(thread_key(thread.warp->lanes[lane].id), time);
+    if (time > block.barrier_at) heard.released.learn(thread_key(thread.warp->lanes[lane].id), time);
   });
 }
 
-// A reader needs no fence of its own here. CUDA's model asks for one, but its own samples do without.
 void ordering::exchange(thread_state& thread, const access& made) {
   block_state& block = *thread.block;
+  tidings& heard = thread.heard;
   if (const auto found = published_.find(made.address); found != published_.end()) {
     if (made.kind == access_kind::store) {
       published_.erase(found);
-    } else if (found->second != thread.acquired) {
-      thread.acquired.learn(found->second);
+    } else {
+      heard.seen.learn(found->second);
+      if (made.manner == strength::acquiring) heard.acquired.learn(found->second);
       block.uses_atomics_to_order = true;
     }
   }
-  if (!made.writes() || (thread.released.empty() && block.released.empty())) return;
+  if (!made.writes() || (heard.released.empty() && block.heard.released.empty())) return;
   knowledge& published = published_[made.address];
-  published.learn(block.released);
-  published.learn(thread.released);
+  published.learn(block.heard.released);
+  published.learn(heard.released);
 }
 
 }  // namespace lanewise::sim

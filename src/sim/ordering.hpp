@@ -13,6 +13,8 @@ struct conflict {
   bool was_write = false;
   bool thread_is_known = false;  ///< Or else it was one of the footprint's `others`.
 
+  bool lacks_only_fence = false;  ///< An atomic has told the reader of the write, but no fence has followed.
+
   explicit operator bool() const { return earlier.bytes != 0; }
 };
 
@@ -48,7 +50,8 @@ class ordering {
 
  private:
   conflict record_again(shadow_word& word, const thread_state& thread, footprint print, bool writes) const;
-  bool follows_first(const thread_state& thread, const footprint& print) const;
+  bool follows_first(const thread_state& thread, const footprint& print,
+                     knowledge tidings::* by = &tidings::seen) const;
   bool follows_all(const thread_state& thread, const footprint& print) const;
   std::uint32_t time_of(const footprint& print) const { return print.stamp & (clock_limit() - 1); }
 

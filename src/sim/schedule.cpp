@@ -31,6 +31,7 @@ std::uint64_t grid::roll(std::uint64_t count) {
 }
 
 outcome grid::run() {
+  const std::size_t earlier_findings = owner_.results.findings.size();
   current_ = this;
   launching = true;
   block_size = request_.block;
@@ -58,6 +59,7 @@ outcome grid::run() {
     }
   }
   launching = false;
+  drop_lesser_findings(earlier_findings);
   add_to_report();
   return outcome_;
 }
@@ -83,7 +85,7 @@ void grid::start_block(block_state& block) {
     thread.stack = nullptr;
     thread.in_kernel = thread.has_returned = false;
     thread.polled = nullptr;
-    if (block.uses_atomics_to_order) thread.acquired = thread.released = {};
+    if (block.uses_atomics_to_order) thread.heard = {};
   }
   for (warp_state& warp : block.warps) {
     warp.alive = warp.ready = warp.present;
@@ -99,7 +101,7 @@ void grid::start_block(block_state& block) {
   block.clock = 1;
   block.barrier_at = 0;
   block.uses_atomics_to_order = false;
-  block.acquired = block.released = {};
+  block.heard = {};
   shared_.clear(block);
 }
 

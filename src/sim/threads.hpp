@@ -25,7 +25,7 @@ struct warp_trace;
 enum class access_kind : std::uint8_t { load, store, update };
 
 /// How an access takes part in races and in ordering.
-enum class strength : std::uint8_t { plain, is_volatile, atomic };
+enum class strength : std::uint8_t { plain, is_volatile, atomic, acquiring };
 
 struct access {
   const std::byte* address;
@@ -34,6 +34,19 @@ struct access {
   strength manner = strength::plain;
 
   bool writes() const { return kind != access_kind::load; }
+};
+
+/// What fences and atomics have told a thread, or all of a block.
+struct tidings {
+  knowledge seen;      ///< Published to atomics that it has read.
+  knowledge acquired;  ///< The part of that which a fence has followed.
+  knowledge released;  ///< What its own atomics publish: all that it knew at its last fence.
+
+  void learn(const tidings& other) {
+    seen.learn(other.seen);
+    acquired.learn(other.acquired);
+    released.learn(other.released);
+  }
 };
 
 struct thread_state {
@@ -64,8 +77,7 @@ struct thread_state {
   std::uint64_t polled_value = 0;
   unsigned other_polls = 0;
 
-  knowledge acquired;  ///< From atomics, since the last barrier.
-  knowledge released;  ///< What its atomics publish: all that it knew at its last fence.
+  tidings heard;  ///< Since the last barrier.
 };
 
 struct warp_state {
@@ -105,8 +117,7 @@ struct block_state {
   std::uint32_t clock = 1;  ///< Ticks at each barrier, `__syncwarp` and fence.
   std::uint32_t barrier_at = 0;
   bool uses_atomics_to_order = false;
-  knowledge acquired;  ///< Its threads', as of the last barrier.
-  knowledge released;
+  tidings heard;  ///< Its threads', as of the last barrier.
 
   std::int64_t vain_polls = 0;  ///< Since anything happened in the grid.
 

@@ -101,6 +101,15 @@ __global__ void count_then_read(int* count, int* out, bool wait) {
   if (threadIdx.x == 0) out[blockIdx.x] = *count;  // @read
 }
 
+__global__ void write_in_pairs(unsigned* cell) {
+  *cell = 1 + threadIdx.x / 2;  // @write
+}
+
+TEST_F(races, AFaultHidesAWarningOnTheSameLines) {
+  run(write_in_pairs, {1, 64}, make<unsigned>(1));
+  EXPECT_EQ(take_findings(), "fault race write");
+}
+
 TEST_F(races, TheAdviceFitsTheWidestRace) {
   auto* cell = make<unsigned>(1);
   for (const auto& [size, advice] : {std::pair{shape{1, 32}, "__syncwarp()"},
@@ -120,13 +129,14 @@ TEST_F(races, AtomicsRaceWithPlainAccessesOnly) {
   EXPECT_EQ(always([&] { run(count_then_read, {2, 64}, count, out, true); }), "fault race count read");
 }
 
-enum class handover { fence_last, fence_each, no_fence, no_barrier };
+enum class handover { fence_last, fence_each, no_fence, no_barrier, no_reader_fence };
 
 __global__ void relay(int* flags, int* sums, handover how) {
   int* mine = sums + blockIdx.x * blockDim.x;
   if (threadIdx.x == 0 && blockIdx.x > 0) {
     while (atomicAdd(&flags[blockIdx.x - 1], 0) == 0) {
     }
+    if (how != handover::no_reader_fence) __threadfence();
   }
   __syncthreads();
   // From the first block, too: what is known must be passed along the whole chain.
@@ -135,7 +145,7 @@ __global__ void relay(int* flags, int* sums, handover how) {
   if (how == handover::fence_each) __threadfence();
   if (how != handover::no_barrier) __syncthreads();
   if (threadIdx.x > 0) return;
-  if (how == handover::fence_last || how == handover::no_barrier) __threadfence();
+  if (how != handover::fence_each && how != handover::no_fence) __threadfence();
   atomicExch(&flags[blockIdx.x], 1);
 }
 
@@ -146,6 +156,8 @@ TEST_F(races, AFenceAndAnAtomicHandDataFromBlockToBlock) {
   EXPECT_EQ(with(handover::fence_last), "");
   EXPECT_EQ(with(handover::fence_each), "");
   EXPECT_EQ(with(handover::no_fence), "fault race read write");
+  EXPECT_EQ(with(handover::no_reader_fence), "warning race read write");
+  EXPECT_TRUE(said("after the atomic too"));
   EXPECT_EQ(with(handover::no_barrier), "fault race read write");
 }
 
@@ -153,6 +165,7 @@ __global__ void last_block_sums(unsigned* arrivals, int* parts, int* total, bool
   parts[blockIdx.x] = 1;  // @write
   if (fenced) __threadfence();
   if (atomicAdd(arrivals, 1) != gridDim.x - 1) return;
+  __threadfence();
   for (unsigned block = 0; block < gridDim.x; ++block) *total += parts[block];  // @read
 }
 
