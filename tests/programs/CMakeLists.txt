@@ -5,3 +5,9 @@ target_compile_definitions(program_tests PRIVATE LANEWISE_SOURCE_DIR="${PROJECT_
 gtest_discover_tests(program_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_test(NAME installed_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+
+# The programs show something only while they are valid CUDA, with nvcc's own defaults.
+if(LANEWISE_HAS_CUDA)
+  file(GLOB programs CONFIGURE_DEPENDS cuda/*.cu)
+  add_test(NAME nvcc_takes_the_programs COMMAND ${CMAKE_CUDA_COMPILER} -c ${programs})
+endif()

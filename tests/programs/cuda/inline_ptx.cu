@@ -55,7 +55,7 @@ __global__ void arithmetic(u32 a, u32 b, int minus_three, float x) {
   EXPECT(F("cvt.rn.f32.s32 %0, %1;", "r"(minus_three)) == -3 &&
          fabsf(F("ex2.approx.ftz.f32 %0, %1;", "f"(3.0f)) - 8) < 1e-5);
 
-  u32 sums[2] = {1, 2}, next = 0;
+  u32 sum = 1;
   asm("{\n\t"
       ".reg .pred %%p;  // Set if the input is negative.\n\t"
       ".reg .u32 t<2>;\n\t"
@@ -64,9 +64,9 @@ __global__ void arithmetic(u32 a, u32 b, int minus_three, float x) {
       "@%%p add.u32 %0, %0, t1;\n\t"
       "@!%%p sub.u32 %0, %0, t1;\n\t"
       "}"
-      : "+r"(sums[next++])
+      : "+r"(sum)
       : "r"(minus_three));
-  EXPECT(sums[0] == 11 && next == 1);
+  EXPECT(sum == 11);
 }
 
 __global__ void lanes_and_memory(uint4* items, u32* total) {
