@@ -41,7 +41,7 @@ once_each() { awk '/: (error|warning): / { repeated = seen[$1]++ } !repeated'; }
 status=0
 on_files '\.([ch]pp|cuh?)$' clang-format-22 --dry-run --Werror || status=1
 on_files '(\.sh|/\.ci/run)$' shellcheck --external-sources --source-path="$root" || status=1
-on_files '\.cpp$' -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p "$build" --extra-arg=-w | once_each || status=1
+on_files '\.cpp$' -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p "$build" --extra-arg={-w,"-I$root/src/sim/include"} | once_each || status=1
 # Those programs are in other people's styles, some of which only nvcc takes.
 files=("${files[@]/*\/tests\/programs\/cuda\/*/}")
 # clang does not take nvcc's command lines.

@@ -63,12 +63,13 @@ void sim_flags::declare(options& arguments) {
   arguments.integer("--sim-seed", "N", "How the simulator's blocks and warps take turns (default 0)", seed, 0, largest);
   arguments.integer(
       "--step-limit", "N",
-      fmt::format("Branches without progress after which a kernel is endless (default {})", sim::settings{}.step_limit),
+      fmt::format("Steps without progress after which a kernel is endless (default {})", sim::settings{}.step_limit),
       step_limit, 1, largest);
+  arguments.flag("--allow-races", "Make races warnings, so that the simulation goes on", allows_races);
 }
 
 sim::settings sim_flags::settings(bool counting) const {
-  sim::settings chosen{.counting = counting};
+  sim::settings chosen{.counting = counting, .allows_races = allows_races};
   if (seed) chosen.seed = *seed;
   if (step_limit) chosen.step_limit = *step_limit;
   return chosen;

@@ -33,6 +33,7 @@ struct device_choice {
 struct sim_flags {
   std::optional<std::int64_t> seed;
   std::optional<std::int64_t> step_limit;
+  bool allows_races = false;
 
   void declare(options& arguments);
 

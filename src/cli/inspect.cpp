@@ -44,6 +44,9 @@ class inspect_command final : public command {
       example = example_;
       return;
     }
+    if (subject != dashes && subject + 1 != dashes && !subject[1].starts_with('-')) {
+      throw usage_error("{} follows the program; put -- before the program's own arguments", io::in_quotes(subject[1]));
+    }
     if (dashes != given.end()) request_.arguments.assign(dashes + 1, given.end());
     given.erase(dashes, given.end());
   }

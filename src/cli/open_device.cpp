@@ -85,9 +85,12 @@ context open_device(std::string_view pattern, const common_flags& flags) {
   if (device.device().kind == device_kind::sim) {
     detail::simulator_of(device).options =
         flags.inspected != nullptr ? flags.inspected->settings : flags.simulation.settings(false);
-  } else if (flags.simulation.seed || flags.simulation.step_limit) {
+  } else if (flags.simulation.seed || flags.simulation.step_limit || flags.simulation.allows_races) {
     throw usage_error("{} is for the simulator, but the device is {}; add --device sim, or leave it out",
-                      flags.simulation.seed ? "--sim-seed" : "--step-limit", device_label(device.device()));
+                      flags.simulation.seed         ? "--sim-seed"
+                      : flags.simulation.step_limit ? "--step-limit"
+                                                    : "--allow-races",
+                      device_label(device.device()));
   }
   return device;
 }

@@ -79,6 +79,7 @@ void simulate(const call& run, const sim::launch& request) {
   sim::simulator& machine = static_cast<sim_backend&>(run.device()).machine;
   // The context stays usable after a fault, so the report may hold faults of earlier calls.
   std::vector<std::int64_t> earlier;
+  earlier.reserve(machine.results.findings.size());
   for (const sim::finding& found : machine.results.findings) earlier.push_back(found.occurrences);
   if (machine.run(request) == sim::outcome::done) return;
   earlier.resize(machine.results.findings.size());

@@ -1,6 +1,9 @@
 // A launch's findings and totals.
 #include "sim/grid.hpp"
 
+#include <cstdio>
+#include <cstdlib>
+
 namespace lanewise::sim {
 
 constinit thread_local thread_state* watched = nullptr;
@@ -16,6 +19,11 @@ std::string coordinates(std::int64_t rank, index3 sizes) {
 }
 
 }  // namespace
+
+void misused(const char* what) noexcept {
+  std::fprintf(stderr, "lanewise: %s\n", what);
+  std::abort();
+}
 
 grid::grid(simulator& owner, const launch& request, std::size_t shared_limit)
     : owner_(owner),
@@ -80,6 +88,11 @@ void grid::drop_lesser_findings(std::size_t first) {
     };
     if (std::ranges::any_of(findings, outranks)) findings.erase(findings.begin() + static_cast<std::ptrdiff_t>(index));
   }
+}
+
+const std::string& grid::close_after_crash() {
+  add_to_report();
+  return kernel_name_;
 }
 
 void grid::add_to_report() {

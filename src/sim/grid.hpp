@@ -1,10 +1,9 @@
 // One launch. Each thread is a fiber, which runs until it must wait, makes an atomic access or has had its share.
-// schedule.cpp chooses who runs, meetings.cpp has barriers and warp operations, and accesses.cpp checks memory.
+// Its members are grouped by the files that define them.
 #pragma once
 
 #include <algorithm>
 #include <map>
-#include <sstream>
 #include <string>
 #include <tuple>
 
@@ -13,6 +12,7 @@
 #include "sim/shared_memory.hpp"
 #include "sim/simulator.hpp"
 #include "sim/stacks.hpp"
+#include "sim/wording.hpp"
 
 namespace lanewise::sim {
 
@@ -25,14 +25,10 @@ extern index3 block_index asm("lanewise_sim_block_index");
 extern index3 block_size asm("lanewise_sim_block_size");
 extern index3 grid_size asm("lanewise_sim_grid_size");
 
-inline std::int64_t volume(index3 sizes) { return std::int64_t{sizes.x} * sizes.y * sizes.z; }
+/// Ends a user's program that nvcc would not have compiled.
+[[noreturn]] void misused(const char* what) noexcept;
 
-template <class... Parts>
-std::string sentence(const Parts&... parts) {
-  std::ostringstream text;
-  (text << ... << parts);
-  return text.str();
-}
+inline std::int64_t volume(index3 sizes) { return std::int64_t{sizes.x} * sizes.y * sizes.z; }
 
 class grid {
  public:
@@ -41,7 +37,7 @@ class grid {
   outcome run();
 
   /// The one that is running, for hooks.
-  static grid& current() { return *current_; }
+  static grid& current() { return *launched; }
 
   // schedule.cpp. These and the rest are called on the fiber of `watched`.
   static void enter_kernel(call_site caller);
@@ -70,7 +66,17 @@ class grid {
 
   // accesses.cpp
   void check(thread_state& thread, const access& made, call_site caller);
+
+  // strays.cpp
+  void misaligned(const thread_state& thread, const std::byte* address, std::size_t alignment, call_site caller);
+
+  // locals.cpp
   void check_local_read(const thread_state& thread, const std::byte* address, call_site caller);
+  void check_local_write(const thread_state& thread, const access& made, call_site caller);
+
+  // grid.cpp
+  /// For a launch that will never end, since the process has crashed in it. Returns the kernel's name.
+  const std::string& close_after_crash();
 
  private:
   static constexpr int slice = 1024;
@@ -83,6 +89,15 @@ class grid {
     const site* where = nullptr;
     conflict with{};
     std::array<std::byte, 16> before{};
+  };
+
+  /// Why a race is only a warning.
+  enum class excuse : std::uint8_t { none, same_value, unfenced, guess };
+
+  struct store_to_check {
+    const thread_state* thread = nullptr;
+    const std::byte* address = nullptr;
+    const site* where = nullptr;
   };
 
   struct known_finding {
@@ -100,23 +115,32 @@ class grid {
   void slow_branch(thread_state& thread, call_site caller);
   void suspend();
   [[noreturn]] void abandon();
-  void note_poll(thread_state& thread, const access& made);
+  std::uint64_t roll(std::uint64_t count);
+
+  // progress.cpp
+  void note_poll(thread_state& thread, const access& made, call_site caller);
   void note_activity() { active_ = true; }
   void check_progress();
   void report_stall(finding_kind kind, std::span<block_state> blocks, const std::string& message);
-  std::uint64_t roll(std::uint64_t count);
 
   // meetings.cpp
+  void compare_barriers(const thread_state& thread, call_site caller);
   void release_barrier(block_state& block);
   void try_meeting(warp_state& warp, int lane);
   void hold_meeting(warp_state& warp, unsigned lanes);
   void group_active_lanes(warp_state& warp);
   void check_clock(const block_state& block, const site& where);
 
-  // accesses.cpp
+  // strays.cpp
   region* locate(thread_state& thread, const access& made, site& where);
+
+  // locals.cpp
+  void check_stored_value();
+
+  // accesses.cpp
+  void note_guess(thread_state& thread, const access& made, const site& where);
   void report_race(const thread_state& thread, const access& made, const region& place, const site& where,
-                   const conflict& with, severity level);
+                   const conflict& with, excuse why);
   void settle_write();
 
   // grid.cpp
@@ -135,7 +159,7 @@ class grid {
     if (finding* fresh = count_finding(kind, level, lines, apart)) fresh->message = message();
   }
 
-  static inline grid* current_ = nullptr;
+  static inline grid* launched = nullptr;
 
   simulator& owner_;
   const launch request_;
@@ -164,6 +188,8 @@ class grid {
   outcome outcome_ = outcome::done;
   bool stopped_ = false;
   pending_write pending_;
+  store_to_check last_store_;
+  bool data_looks_unset_ = false;
   std::map<std::tuple<finding_kind, severity, const line_record*, const line_record*>, known_finding> found_;
 
   std::int64_t steps_ = 0;

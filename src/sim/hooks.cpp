@@ -32,21 +32,18 @@ void check_host(const access& made, call_site caller) {
   if (offset >= stack_pool::stack_bytes || bytes > stack_pool::stack_bytes - offset)
     return grid::current().check(*thread, made, caller);
   if (kind != access_kind::load) {
+    if (made.address + bytes > caller.frame) grid::current().check_local_write(*thread, made, caller);
     for (std::size_t done = 0; done < bytes; done += 4)
       stack_pool::stamp(thread->stack, offset + done) = thread->stack_stamp;
-  } else if (bytes >= 4 && std::memcmp(made.address, "\xfe\xfe\xfe\xfe", 4) == 0) {
+  } else if (bytes >= 4 && holds_unset_word(made.address)) {
     grid::current().check_local_read(*thread, made.address, caller);
   }
 }
 
 void check_alignment(const volatile void* address, std::size_t alignment, call_site caller) {
-  const std::size_t excess = reinterpret_cast<std::uintptr_t>(address) % alignment;
-  if (excess == 0 || watched == nullptr) return;
-  grid::current().stop(finding_kind::misaligned, caller, [&] {
-    return sentence(grid::current().who(*watched), " uses an address that is ", excess, " bytes past a multiple of ",
-                    alignment,
-                    ", for a type that must lie on one. Handle the first items one by one, or pad the rows.");
-  });
+  if (watched == nullptr || reinterpret_cast<std::uintptr_t>(address) % alignment == 0) return;
+  grid::current().misaligned(*watched, static_cast<const std::byte*>(const_cast<const void*>(address)), alignment,
+                             caller);
 }
 
 /// A fence before an atomic is what makes it a release.
@@ -60,7 +57,7 @@ void check_alignment(const volatile void* address, std::size_t alignment, call_s
 }
 
 thread_state& kernel_thread() {
-  if (watched == nullptr) throw std::logic_error("host code called a function that only kernels can");
+  if (watched == nullptr) misused("host code called a function that only kernels can");
   return *watched;
 }
 

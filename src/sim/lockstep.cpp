@@ -108,12 +108,12 @@ void lockstep::replay(warp_state& warp) {
 void lockstep::run_branch(warp_state& warp, site& where, unsigned lanes) {
   if (where.runs++ == 0) {
     const module_table& module = *where.place.module;
-    const code_row* row = where.place.row;
-    do {
+    for (const code_row* row = where.place.row; row < module.rows + module.row_count; ++row) {
+      if (row != where.place.row && row->flags != 0) break;
       line_record* line = &sites_.line_at(module, *row);
       if (line->file != nullptr && std::ranges::count(where.lines_covered, line) == 0)
         where.lines_covered.push_back(line);
-    } while (++row < module.rows + module.row_count && row->flags == 0);
+    }
   }
   const bool diverges = lanes != warp.present;
   where.divergent_runs += diverges ? 1 : 0;

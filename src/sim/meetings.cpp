@@ -50,6 +50,26 @@ void grid::check_clock(const block_state& block, const site& where) {
   abandon();
 }
 
+// Two threads are at the same barrier if each call on the way to it is at the same place in the source.
+void grid::compare_barriers(const thread_state& thread, call_site caller) {
+  const thread_state& first = *thread.block->first_at_barrier;
+  for (call_site theirs = thread.block->barrier_call;; caller = caller_of(caller), theirs = caller_of(theirs)) {
+    if (caller.return_address != theirs.return_address) {
+      const site& mine = sites_.blame(caller);
+      const site& other = sites_.blame(theirs);
+      if (!same_position(mine, other)) {
+        return find(finding_kind::barrier_divergence, severity::fault, {other.line, mine.line}, [&] {
+          return sentence(
+              who(first), " waits at this barrier, and ", name_of_thread(thread.id), " at another, on ",
+              position_of(*mine.line, *other.line),
+              ". All the threads of a block must reach the same barrier: move it out of the branch or loop.");
+        });
+      }
+    }
+    if (caller.frame == thread.kernel_frame || theirs.frame == first.kernel_frame) return;
+  }
+}
+
 votes grid::barrier(thread_state& thread, bool vote, call_site caller) {
   block_state& block = *thread.block;
   const site& where = sites_.blame(caller);
@@ -57,12 +77,9 @@ votes grid::barrier(thread_state& thread, bool vote, call_site caller) {
   if (block.at_barrier == 0) {
     block.barrier = &where;
     block.first_at_barrier = &thread;
-  } else if (!same_position(where, *block.barrier)) {
-    find(finding_kind::barrier_divergence, severity::fault, {block.barrier->line, where.line}, [&] {
-      return sentence(who(*block.first_at_barrier), " waits at this barrier, and ", name_of_thread(thread.id),
-                      " at another, on ", position_of(*where.line, *block.barrier->line),
-                      ". All the threads of a block must reach the same barrier: move it out of the branch or loop.");
-    });
+    block.barrier_call = caller;
+  } else {
+    compare_barriers(thread, caller);
   }
   thread.waits_at = &where;
   thread.has_returned = false;

@@ -52,7 +52,9 @@ bool ordering::follows_all(const thread_state& thread, const footprint& print) c
   return others == reach::warp && (time_of(print) < thread.warp->synced_at || !thread.warp->lane_clocks.empty());
 }
 
-conflict ordering::record_again(shadow_word& word, const thread_state& thread, footprint print, bool writes) const {
+conflict ordering::record_again(shadow_word& word, const thread_state& thread, footprint print,
+                                access_kind kind) const {
+  const bool writes = kind != access_kind::load;
   const auto races_with = [&](const footprint& earlier) {
     return (earlier.bytes & print.bytes) != 0 && !(earlier.atomic && print.atomic) && !follows_all(thread, earlier);
   };
@@ -69,10 +71,11 @@ conflict ordering::record_again(shadow_word& word, const thread_state& thread, f
 
   footprint& kept = writes ? word.write : word.read;
   print.ever = kept.ever | (writes ? print.bytes : 0);
+  // An update reads what the writes before it left, so it follows them all and can stand for them.
+  const bool may_run_beside = kind == access_kind::load || (kind == access_kind::store && kept.atomic && print.atomic);
   if (kept.stamp == print.stamp && kept.atomic == print.atomic && kept.others == 0) {
     print.bytes |= kept.bytes;
-  } else if ((kept.bytes & print.bytes) != 0 && (!writes || (kept.atomic && print.atomic)) &&
-             !follows_all(thread, kept)) {
+  } else if ((kept.bytes & print.bytes) != 0 && may_run_beside && !follows_all(thread, kept)) {
     // Both may race with a later access. Of an atomic and a plain one, the plain one races with more.
     if (kept.atomic == print.atomic) {
       kept.bytes &= print.bytes;

@@ -32,10 +32,11 @@ class ordering {
   std::uint64_t clock_limit() const { return std::uint64_t{1} << time_bits_; }
 
   /// Records an access to those `bytes` of a word, and returns an earlier one that it races with.
-  conflict record(shadow_word& word, const thread_state& thread, unsigned bytes, bool writes, bool atomic,
+  conflict record(shadow_word& word, const thread_state& thread, unsigned bytes, access_kind kind, bool atomic,
                   unsigned line) const {
     const footprint print{bytes, 0, atomic, line, 0, std::uint64_t{thread.id} << time_bits_ | thread.block->clock};
-    if (word.write.bytes != 0 || word.read.bytes != 0) return record_again(word, thread, print, writes);
+    if (word.write.bytes != 0 || word.read.bytes != 0) return record_again(word, thread, print, kind);
+    const bool writes = kind != access_kind::load;
     (writes ? word.write : word.read) = print;
     if (writes) word.write.ever = bytes;
     return {};
@@ -49,7 +50,7 @@ class ordering {
   void exchange(thread_state& thread, const access& made);
 
  private:
-  conflict record_again(shadow_word& word, const thread_state& thread, footprint print, bool writes) const;
+  conflict record_again(shadow_word& word, const thread_state& thread, footprint print, access_kind kind) const;
   bool follows_first(const thread_state& thread, const footprint& print,
                      knowledge tidings::* by = &tidings::seen) const;
   bool follows_all(const thread_state& thread, const footprint& print) const;

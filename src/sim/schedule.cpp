@@ -1,8 +1,7 @@
-// Who runs next, and whether anyone still can.
+// Who runs next.
 #include <boost/context/detail/fcontext.hpp>
 
 #include <cstring>
-#include <stdexcept>
 
 #include "sim/grid.hpp"
 
@@ -13,7 +12,6 @@ namespace lanewise::sim {
 namespace {
 
 constexpr int steps_per_switch = 24;  // About what one costs, so that the limit takes as long with barriers as without.
-constexpr std::int64_t polls_before_deadlock = 1 << 16;
 constexpr int turns_that_show_work = 256;
 
 thread_local bool launching = false;
@@ -32,7 +30,7 @@ std::uint64_t grid::roll(std::uint64_t count) {
 
 outcome grid::run() {
   const std::size_t earlier_findings = owner_.results.findings.size();
-  current_ = this;
+  launched = this;
   launching = true;
   block_size = request_.block;
   grid_size = request_.grid;
@@ -46,9 +44,16 @@ outcome grid::run() {
     start_block(block);
     resident.push_back(&block);
   }
+  std::int64_t owed_steps = 0;
   while (!resident.empty() && !stopped_) {
-    const auto chosen = resident.begin() + static_cast<std::ptrdiff_t>(roll(resident.size()));
+    // If nothing has ended for long, one block gets most of the steps. A kernel that is only slow then shows it in
+    // time.
+    if (steps_ - steps_at_milestone_ < owner_.options.step_limit / 16) owed_steps = 0;
+    const bool hurry = owed_steps > 0;
+    const auto chosen = resident.begin() + static_cast<std::ptrdiff_t>(hurry ? 0 : roll(resident.size()));
+    const std::int64_t steps_before = steps_;
     run_block(**chosen);
+    owed_steps += (hurry ? -1 : 7) * (steps_ - steps_before);
     if (stopped_) break;
     if ((*chosen)->alive > 0) {
       check_progress();
@@ -83,7 +88,9 @@ void grid::start_block(block_state& block) {
     thread_state& thread = block.threads[number];
     thread.id = ordering_.id_of(rank, number);
     thread.stack = nullptr;
-    thread.in_kernel = thread.has_returned = false;
+    thread.kernel_frame = nullptr;
+    thread.has_returned = false;
+    thread.last_reads = {};
     thread.polled = nullptr;
     if (block.uses_atomics_to_order) thread.heard = {};
   }
@@ -156,7 +163,7 @@ void grid::run_thread(thread_state& thread) {
                                            });
   }
   running_ = &thread;
-  watched = thread.in_kernel ? &thread : nullptr;
+  watched = thread.kernel_frame != nullptr ? &thread : nullptr;
   thread_index = thread.index;
   thread.budget = slice;
   const fibers::transfer_t back = fibers::jump_fcontext(thread.context, nullptr);
@@ -164,6 +171,7 @@ void grid::run_thread(thread_state& thread) {
   thread.context = back.fctx;
   steps_ += slice - thread.budget + steps_per_switch;
   if (pending_.thread != nullptr) settle_write();
+  if (last_store_.thread != nullptr) check_stored_value();
   if (back.data != nullptr) end_thread(thread);
 }
 
@@ -195,10 +203,10 @@ void grid::abandon() {
 }
 
 void grid::enter_kernel(call_site caller) {
-  if (!launching) throw std::logic_error("a __global__ function was called without a launch");
+  if (!launching) misused("a __global__ function was called without a launch");
   grid& self = current();
   watched = self.running_;
-  watched->in_kernel = true;
+  watched->kernel_frame = caller.frame;
   if (self.kernel_ == nullptr) self.learn_kernel(caller);
   self.branch(*watched, caller);
 }
@@ -240,69 +248,6 @@ void grid::slow_branch(thread_state& thread, call_site caller) {
   }
   if (counting_) lockstep_.record(thread, sites_.at(caller.return_address), caller.frame);
   if (thread.budget <= 0) yield(thread, caller);
-}
-
-void grid::note_poll(thread_state& thread, const access& made) {
-  std::uint64_t value = 0;
-  std::memcpy(&value, made.address, std::min(made.bytes, sizeof(value)));
-  if (made.address == thread.polled) {
-    if (value == thread.polled_value) {
-      ++thread.block->vain_polls;
-    } else {
-      note_activity();
-    }
-  } else if (thread.polled != nullptr && ++thread.other_polls < 64) {
-    return;  // A loop may poll several addresses. One of them is enough to watch.
-  }
-  thread.polled = made.address;
-  thread.polled_value = value;
-  thread.other_polls = 0;
-}
-
-void grid::check_progress() {
-  if (const auto milestone = threads_ended_ + static_cast<std::int64_t>(shadow_.pages());
-      milestone != last_milestone_) {
-    last_milestone_ = milestone;
-    steps_at_milestone_ = steps_;
-    note_activity();
-  }
-  if (std::exchange(active_, false)) {
-    for (block_state& block : blocks_) block.vain_polls = 0;
-  }
-  const auto only_waits = [](const block_state& block) {
-    return block.alive == 0 || block.vain_polls > polls_before_deadlock;
-  };
-  if (std::ranges::all_of(blocks_, only_waits)) {
-    const std::string advice =
-        blocks_started_ == block_count_
-            ? ""
-            : sentence(" Only ", blocks_started_, " of the ", block_count_,
-                       " blocks have started, and CUDA does not promise that the rest will until these end.");
-    report_stall(finding_kind::deadlock, blocks_,
-                 "Threads wait in a loop for a value that no running thread will write." + advice);
-  } else if (steps_ - steps_at_milestone_ > owner_.options.step_limit) {
-    report_stall(finding_kind::limit, blocks_,
-                 sentence("It seems to be endless: in ", owner_.options.step_limit,
-                          " steps no thread ended or reached new memory. If it is only slow, raise --step-limit."));
-  }
-}
-
-void grid::report_stall(finding_kind kind, std::span<block_state> blocks, const std::string& message) {
-  // The lines of the threads that still run come first: the others only wait for them.
-  std::vector<const line_record*> lines;
-  for (const bool running : {true, false}) {
-    for (const block_state& block : blocks) {
-      for (const thread_state& thread : block.threads) {
-        const unsigned lanes = running ? thread.warp->ready : thread.warp->alive;
-        if (!thread.in_kernel || (lanes >> thread.lane & 1) == 0) continue;
-        if (lines.size() < 4 && std::ranges::count(lines, thread.waits_at->line) == 0)
-          lines.push_back(thread.waits_at->line);
-      }
-    }
-  }
-  if (lines.empty()) lines.push_back(kernel_line_);
-  find(kind, severity::fault, lines, [&] { return message; });
-  stopped_ = true;
 }
 
 }  // namespace lanewise::sim

@@ -1,5 +1,6 @@
 #include "sim/simulator.hpp"
 
+#include <csignal>
 #include <memory>
 
 #include "sim/grid.hpp"
@@ -47,6 +48,23 @@ outcome simulator::run(const launch& request, std::size_t shared_limit) {
     return outcome::faulted;
   }
   return std::make_unique<grid>(*this, request, shared_limit)->run();
+}
+
+void simulator::find_crash(int signal, const std::byte* instruction, const void* const* stack) {
+  finding added{.kind = signal == SIGFPE ? finding_kind::division_by_zero : finding_kind::out_of_bounds,
+                .level = severity::fault};
+  added.message = watched != nullptr ? grid::current().who(*watched) : "Host code";
+  added.message += signal == SIGFPE
+                       ? " divided by zero, or the least integer by -1."
+                       : " crashed on a bad address, here or in a call from here. Check each pointer and size.";
+  if (watched != nullptr) added.kernel = grid::current().close_after_crash();
+  // A library's frames cannot be walked, but the address that it will return to is not far up the stack.
+  code_place place = place_of(instruction + 1);
+  for (int word = 0; word < 256 && (place.row == nullptr || place.borrowed()); ++word) place = place_of(stack[word]);
+  if (place.row != nullptr && !place.borrowed() && place.row->line != 0) {
+    added.lines = {line_in(results, place.module->files[place.row->file], static_cast<int>(place.row->line))};
+  }
+  results.findings.push_back(std::move(added));
 }
 
 void simulator::find_in_host(finding_kind kind, severity level, std::string message, call_site caller) {

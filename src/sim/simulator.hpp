@@ -30,7 +30,8 @@ struct settings {
   bool counting = false;   ///< Faults are always looked for. Counts for each line cost more time.
   /// A kernel is taken to be endless after this many steps in which no thread ends or reaches new memory. A branch is
   /// one step, and an access or a wait a few.
-  std::int64_t step_limit = std::int64_t{1} << 30;
+  std::int64_t step_limit = std::int64_t{1} << 28;
+  bool allows_races = false;  ///< They are then warnings.
 };
 
 enum class outcome : std::uint8_t {
@@ -47,6 +48,9 @@ class simulator {
 
   /// Adds a finding in host code, at the line of the user's code that made the call.
   void find_in_host(finding_kind kind, severity level, std::string message, call_site caller);
+
+  /// For a signal handler that is about to let the process die: adds a fault at the last line of the user's that ran.
+  void find_crash(int signal, const std::byte* instruction, const void* const* stack);
 
   settings options;
   report results;  ///< Of all launches so far. Assign `{}` to start again.

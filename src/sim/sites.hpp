@@ -19,6 +19,7 @@ struct line_record {
   unsigned number = 0;  ///< Among this launch's lines.
   line_counts counts{};
   bool has_accesses = false;
+  bool guesses = false;  ///< A thread has followed a read here with an atomic on the same address.
 };
 
 /// One call of a hook.

@@ -3,11 +3,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "sim/simulator.hpp"
 
 namespace lanewise::sim {
+
+/// What a local variable holds until it is set.
+inline constexpr std::uint32_t unset_word = 0xfefefefe;
+
+inline bool holds_unset_word(const void* address) { return std::memcmp(address, &unset_word, sizeof(unset_word)) == 0; }
 
 class stack_pool {
  public:

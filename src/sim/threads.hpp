@@ -18,6 +18,7 @@ namespace lanewise::sim {
 inline constexpr int lanes_per_warp = 32;
 
 struct site;
+struct line_record;
 struct warp_state;
 struct block_state;
 struct warp_trace;
@@ -61,8 +62,8 @@ struct thread_state {
   warp_state* warp = nullptr;
   block_state* block = nullptr;
   void* context = nullptr;
-  bool in_kernel = false;
-  bool has_returned = false;  ///< It has run a `return` statement since its last barrier.
+  const void* kernel_frame = nullptr;  ///< Null until it enters the kernel.
+  bool has_returned = false;           ///< It has run a `return` statement since its last barrier.
   const site* waits_at = nullptr;
 
   // What it brought to a meeting of its warp. `value` is also the result.
@@ -76,6 +77,11 @@ struct thread_state {
   const void* polled = nullptr;
   std::uint64_t polled_value = 0;
   unsigned other_polls = 0;
+  unsigned same_polls = 0;
+  std::size_t stack_hash = 0;
+
+  std::array<std::pair<const void*, line_record*>, 2> last_reads{};
+  unsigned reads = 0;
 
   tidings heard;  ///< Since the last barrier.
 };
@@ -111,6 +117,7 @@ struct block_state {
   int in_favour = 0;
   int last_in_favour = 0;
   const site* barrier = nullptr;
+  call_site barrier_call{};
   const thread_state* first_at_barrier = nullptr;
   const thread_state* departed = nullptr;  ///< One that has ended; if there is such, one that ran no `return`.
 

@@ -109,6 +109,7 @@ TEST_F(inspect, refuses_and_leaves_the_report_as_it_was) {
       {"reverse.cu -I ''", 2, "-I is empty"},
       {"scan missing.npy", 1, "missing.npy: cannot be read"},
       {"scan --variant kogge_stone --random 1e5", 1, "declines"},
+      {"homework.cu 1024", 2, "put -- before"},
       {"scan --variant domino --block-size 2000 --tile 3", 1, "2000 and tile 3 declines"},
       {"missing.cu", 1, "missing.cu"},
       {"broken.cu", 1, "broken.cu:2:"}};

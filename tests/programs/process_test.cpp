@@ -63,6 +63,23 @@ TEST_F(programs, the_report_outlives_an_exit_and_a_crash) {
   }
 }
 
+TEST_F(programs, a_crash_has_its_line) {
+  put("crashes.cu", R"(__global__ void divide(int* item, int by) { *item = (*item - 2147483647 - 1) / by; }
+    int main(int, char** words) {
+      int** rows;
+      cudaMalloc(&rows, 64);
+      if (*words[1] == 'k') divide<<<1, 1>>>((int*)rows, -1);
+      if (*words[1] == 'c') cudaMemcpy((void*)4096, rows, 64, cudaMemcpyDeviceToHost);
+      if (*words[1] == 'r') cudaMalloc(&rows[1], 64);
+    })");
+  const program_run in_kernel = run({.source = "crashes.cu", .arguments = {"kernel"}});
+  EXPECT_TRUE(in_kernel.findings().ends_with("division_by_zero 1")) << in_kernel.trouble();
+  EXPECT_EQ(in_kernel.results.kernels.size(), 1);
+  EXPECT_EQ(in_kernel.signal, SIGFPE);
+  EXPECT_EQ(run({.source = "crashes.cu", .arguments = {"copy"}}).findings(), "out_of_bounds 6");
+  EXPECT_EQ(run({.source = "crashes.cu", .arguments = {"rows"}}).findings(), "device_pointer 7");
+}
+
 TEST_F(programs, the_step_limit_reaches_the_program) {
   const fs::path source = put("long.cu", R"(__global__ void kernel() { for (int i = 0; i < 1000000; ++i) {} }
                                             int main() { kernel<<<1, 1>>>(); })");

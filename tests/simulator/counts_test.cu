@@ -168,6 +168,21 @@ TEST_F(counts, LanesPartAtBranchesAndLoopsAndMeetAfterThem) {
   EXPECT_EQ(counts_at("after").memory.global_stores.requests, 32);
 }
 
+__global__ void loop_without_condition(int* a, int* b) {
+  for (int round = 0;;) {
+    a[round * 32 + threadIdx.x] = round;  // @top
+    if (++round == 8) break;
+    if (threadIdx.x % 4 == 0) continue;
+    if (threadIdx.x % 2 == 0) b[threadIdx.x] = 1;
+  }
+}
+
+TEST_F(counts, LanesMeetAgainInALoopThatGoesBackFromSeveralPlaces) {
+  run(loop_without_condition, {1, 32}, make<int>(256), make<int>(32));
+  EXPECT_EQ(counts_at("top").runs, 8);
+  EXPECT_EQ(counts_at("top").divergent_warps, 0);
+}
+
 __device__ int walk(const int* items, int steps) {
   int total = 0;
   for (int step = 0; step < steps; ++step) {

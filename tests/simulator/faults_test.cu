@@ -1,4 +1,5 @@
 // Each kind of finding but races, with its line.
+#include <bit>
 #include <cstring>
 
 #include "simulator/fixture.hpp"
@@ -69,6 +70,49 @@ TEST_F(faults, APointerThatIsNotTheDevicesIsNamedForWhatItIs) {
   run(copy_one<int>, {1, 1}, freed, device);
   EXPECT_EQ(take_findings(), "fault out_of_bounds copy");
   EXPECT_TRUE(said("freed"));
+}
+
+__global__ void read_left(const int* in, int* out) {
+  out[threadIdx.x] = in[threadIdx.x - 1];  // @left
+}
+
+TEST_F(faults, AWildAddressIsNotTakenForTheHosts) {
+  int* device = make<int>(4);
+  run(read_left, {1, 1}, device, device);
+  EXPECT_EQ(take_findings(), "fault out_of_bounds left");
+  EXPECT_TRUE(said("item -1 of"));
+  run(copy_one<int>, {1, 1}, std::bit_cast<int*>(std::uintptr_t{1} << 40), device);
+  EXPECT_EQ(take_findings(), "fault out_of_bounds copy");
+  run(copy_one<int>, {1, 1}, std::bit_cast<int*>(0xfefefefefefefefe), device);
+  EXPECT_EQ(take_findings(), "fault uninitialized_read copy");
+}
+
+__device__ void count_into(int* items, int count) {
+  for (int i = 0; i < count; ++i) items[i] = i;  // @fill
+}
+
+__global__ void use_locals(float* out, int count, bool starts_at_zero) {
+  int items[8];
+  count_into(items, count);
+  char bytes[9];
+  *reinterpret_cast<float2*>(bytes + 1) = {};
+  float sum;
+  if (starts_at_zero) sum = 0;
+  for (const int item : items) sum += item;
+  *out = sum;  // @store
+}
+
+TEST_F(faults, MistakesWithLocalsAreCaughtBeforeTheyDoHarm) {
+  float* out = make<float>(1);
+  machine.options.counting = true;
+  run(use_locals, {1, 1}, out, 8, true);
+  EXPECT_EQ(take_findings(), "");
+  run(use_locals, {1, 1}, out, 8, false);
+  EXPECT_EQ(take_findings(), "warning uninitialized_read store");
+  run(copy_one<float>, {1, 1}, out, make<float>(1));  // The same bits, as data.
+  EXPECT_EQ(take_findings(), "");
+  run(use_locals, {1, 1}, out, 100, true);
+  EXPECT_EQ(take_findings(), "fault out_of_bounds fill");
 }
 
 TEST_F(faults, AVectorMustBeAligned) {
@@ -146,25 +190,48 @@ __device__ void one_barrier() {
   __syncthreads();
 }
 
+__device__ int barrier_for_some(unsigned count) {
+  if (threadIdx.x >= count) return 0;
+  __syncthreads();  // @in helper
+  return 1;
+}
+
+__device__ void leave_if(bool leaves) {
+  if (leaves) return;
+  __threadfence();
+}
+
+#define LEAVE_IF(condition) \
+  if (condition) return
+
 __global__ void barriers(int which) {
   if (which == 0 && threadIdx.x >= 40) return;
   if (which == 0) __syncthreads();                      // @after return
   if (which == 1 && threadIdx.x < 40) __syncthreads();  // @branch
   if (which == 2) {
-    if (threadIdx.x < 32) {
-      __syncthreads();  // @then
+    if (threadIdx.x < 32) {  // NOLINT(bugprone-branch-clone): that is the mistake.
+      __syncthreads();       // @then
     } else {
       __syncthreads();  // @else
     }
   }
-  if (which == 3) threadIdx.x < 32 ? one_barrier<0>() : one_barrier<1>();
+  if (which == 3) (threadIdx.x < 32 ? one_barrier<0> : one_barrier<1>)();
+  if (which == 5) threadIdx.x < 32 ? one_barrier<0>() : one_barrier<0>();  // @calls
+  if (which == 6) barrier_for_some(40);
+  if (which == 7) leave_if(threadIdx.x >= 40);
+  if (which == 7 && threadIdx.x < 40) __syncthreads();  // @unrelated return
+  if (which == 8) LEAVE_IF(threadIdx.x >= 40);
+  if (which == 8) __syncthreads();                                                 // @after macro
   for (unsigned i = threadIdx.x; which == 4 && i < 100; i += 64) __syncthreads();  // @loop
 }
 
 TEST_F(faults, ABarrierMustBeReachedByAllWhoHaveNotReturned) {
   const char* expected[] = {"warning barrier_divergence after return", "fault barrier_divergence branch",
-                            "fault barrier_divergence else then", "", "fault barrier_divergence loop"};
-  for (int which = 0; which < 5; ++which) {
+                            "fault barrier_divergence else then",      "",
+                            "fault barrier_divergence loop",           "fault barrier_divergence calls",
+                            "warning barrier_divergence in helper",    "fault barrier_divergence unrelated return",
+                            "warning barrier_divergence after macro"};
+  for (int which = 0; which < std::ssize(expected); ++which) {
     run(barriers, {2, 64}, which);
     EXPECT_EQ(take_findings(), expected[which]);
   }

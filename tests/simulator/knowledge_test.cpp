@@ -10,7 +10,7 @@ namespace lanewise::sim {
 namespace {
 
 TEST(Knowledge, AgreesWithPlainVectorClocks) {
-  std::mt19937 dice(1);
+  std::mt19937 dice(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   std::vector<std::uint32_t> keys(40);
   for (std::uint32_t& key : keys) key = dice() % (1U << knowledge::key_bits) >> dice() % 28;
   std::vector<knowledge> trees(8);

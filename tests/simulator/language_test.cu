@@ -159,6 +159,23 @@ __global__ void one_works_while_the_rest_wait(volatile int* flag) {
   }
 }
 
+__global__ void search(const volatile int* found, int* best) {
+  for (int candidate = 0; candidate < 3000 && *found == 0; ++candidate) atomicMax(best, 1);
+}
+
+TEST_F(language, ALoopThatReadsOneValueOverAndOverNeedNotBeWaiting) {
+  EXPECT_EQ(run(search, {1, 64}, make<int>(1), make<int>(1)), outcome::done);
+}
+
+__global__ void slow() {
+  for (int step = 0; step < 3000; ++step) continue;
+}
+
+TEST_F(language, AKernelIsNotEndlessIfOneBlockCouldEndWithinTheLimit) {
+  machine.options.step_limit = 1'000'000;
+  EXPECT_EQ(run(slow, {16, 64}), outcome::done);
+}
+
 TEST_F(language, ALongWaitIsNoDeadlock) {
   EXPECT_EQ(run(one_works_while_the_rest_wait, {3, 32}, make<int>(1)), outcome::done);
 }

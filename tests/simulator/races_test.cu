@@ -121,6 +121,24 @@ TEST_F(races, TheAdviceFitsTheWidestRace) {
   }
 }
 
+__global__ void double_by_swapping(unsigned* cell) {
+  unsigned seen = *cell;  // @guess
+  for (unsigned expected = ~seen; seen != expected;) {
+    expected = seen;
+    seen = atomicCAS(cell, expected, 2 * expected + 1);  // @swap
+  }
+}
+
+TEST_F(races, AReadThatAnAtomicThenChecksIsOnlyAWarning) {
+  EXPECT_EQ(always([&] { run(double_by_swapping, {3, 64}, make<unsigned>(1)); }), "warning race guess swap");
+}
+
+TEST_F(races, CanBeAllowed) {
+  machine.options.allows_races = true;
+  EXPECT_EQ(run(all_write, {1, 64}, make<unsigned>(1), 1U), outcome::done);
+  EXPECT_EQ(take_findings(), "warning race write");
+}
+
 TEST_F(races, AtomicsRaceWithPlainAccessesOnly) {
   int* count = make<int>(1);
   int* out = make<int>(2);
@@ -167,6 +185,7 @@ __global__ void last_block_sums(unsigned* arrivals, int* parts, int* total, bool
   if (atomicAdd(arrivals, 1) != gridDim.x - 1) return;
   __threadfence();
   for (unsigned block = 0; block < gridDim.x; ++block) *total += parts[block];  // @read
+  *arrivals = 0;
 }
 
 TEST_F(races, TheLastToArriveSeesWhatEveryFencedArrivalWrote) {

@@ -9,7 +9,7 @@
 #include <sstream>
 #include <utility>
 
-#include "sim/compiler/listing.hpp"
+#include "sim/compiler/control_flow.hpp"
 #include "sim/module_table.hpp"
 
 namespace lanewise::sim {
@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view branch_hook = "__sanitizer_cov_trace_pc";
 constexpr std::size_t variable_gap = 256;
 
 struct source {
@@ -83,9 +82,6 @@ class adapter {
       if (entry.is_kernel || !entry.is_function) roots.push_back(name);
     }
     device_code_ = input_.reached_from(roots);
-    for (std::size_t index = 0; index < input_.statements.size(); ++index) {
-      if (input_.statements[index].is_label()) labels_.emplace(input_.statements[index].label(), index);
-    }
   }
 
   std::string run() {
@@ -109,6 +105,14 @@ class adapter {
   const symbol* find(std::string_view name) const {
     const auto found = input_.symbols.find(name);
     return found == input_.symbols.end() ? nullptr : &found->second;
+  }
+
+  bool reaches_barrier(std::string_view function) const {
+    return std::ranges::any_of(input_.reached_from({function}), [&](std::string_view name) {
+      return std::ranges::any_of(find(name)->mentions, [](std::string_view other) {
+        return other.find("block_barrier") != std::string_view::npos;
+      });
+    });
   }
 
   void copy(const statement& line) { out_ << line.text << '\n'; }
@@ -174,49 +178,55 @@ class adapter {
     if (subject != nullptr && subject->is_function) {
       borrowed_ = sources_.at(subject->file).borrowed || is_copier(line.label());
       counts_branches_ = !borrowed_ && device_code_.contains(line.label());
-      in_kernel_ = entering_ = subject->is_kernel;
+      entering_ = subject->is_kernel;
+      may_skip_barrier_ = entering_ || (counts_branches_ && reaches_barrier(line.label()));
       row_flags_ = code_row::starts_function;
     }
-    idle_labels_.push_back(line.label());
   }
 
-  /// Whether the next thing that is done after the statement at `index` is to call the hook of a branch.
-  bool leads_to_branch(std::size_t index) const {
-    const auto& statements = input_.statements;
-    if (statements[index].word == "jmp") index = labels_.at(statements[index].rest);
-    while (!statements[index].is_instruction() || statements[index].word == "nop") ++index;
-    return statements[index].rest.starts_with(branch_hook);
+  /// Whether the branch that starts here ends with a `return` statement.
+  bool is_return() const {
+    const auto exit = flow_.leaves_function(at_);
+    if (!exit) return false;
+    if (exit->does_nothing_else) return true;
+    std::string_view numbers = exit->last_position;
+    const std::vector<std::string>& lines = sources_.at(numbers.empty() ? place_.file : take_number(numbers)).lines;
+    const std::size_t index = (numbers.empty() ? place_.line : take_number(numbers)) - 1;
+    return index < lines.size() && lines[index].find("return") < lines[index].find("//");
   }
 
-  /// Whether the instruction at `index` is all that a `return` statement compiled to. As a call follows anyway, no
-  /// register is lost by making one before it.
-  bool is_return(std::size_t index) const {
-    const statement& line = input_.statements[index];
-    const std::vector<std::string>& lines = sources_.at(place_.file).lines;
-    if (!moved_ || place_.line - 1 >= lines.size()) return false;
-    if (line.word != "nop" && (line.word != "jmp" || !labels_.contains(line.rest))) return false;
-    const std::string& text = lines[place_.line - 1];
-    return text.find("return") < text.find("//") && leads_to_branch(index);
+  void start_branch() {
+    row_flags_ |= code_row::starts_branch;
+    add_row();
+    call(std::exchange(entering_, false) ? "kernel_entry" : "branch");
+  }
+
+  // Lanes meet again by going in the order of the code. So a loop that goes back from several places must do so by way
+  // of one at its end, or the lanes that left it early would start the next round alone.
+  void jump_back(const statement& line) {
+    if (flow_.loops_idly(at_)) start_branch();  // Or the simulator would never get its turn back.
+    const std::vector<std::size_t>& jumps = flow_.jumps_back_to(line.rest);
+    if (jumps.size() < 2) return copy(line);
+    out_ << '\t' << line.word << ' ' << line.rest << "_again\n";
+    if (at_ != jumps.back()) return;
+    out_ << "\tjmp " << line.rest << "_done\n" << line.rest << "_again:\n";
+    const std::uint32_t line_number = std::exchange(place_.line, 0);
+    start_branch();
+    place_.line = line_number;
+    out_ << "\tjmp " << line.rest << '\n' << line.rest << "_done:\n";
   }
 
   void instruction(const statement& line) {
     const std::string_view callee = line.word == "call" ? line.rest.substr(0, line.rest.find('@')) : "";
-    // The compiler gives a loop with nothing in it no hook, and the simulator would never get its turn back.
-    const bool empty_loop = line.word == "jmp" && std::ranges::count(idle_labels_, line.rest) > 0;
-    if (line.word != "nop") idle_labels_.clear();
-
-    if (callee == branch_hook || empty_loop) {
-      if (counts_branches_ || entering_) {
-        const bool returns = is_return(at_ + 1);
-        if (!moved_ && !entering_ && !empty_loop) place_.line = 0;
-        row_flags_ |= code_row::starts_branch;
-        add_row();
-        call(std::exchange(entering_, false) ? "kernel_entry" : "branch");
-        if (returns) call("return");
-      }
-      if (!empty_loop) return;
+    if (callee == branch_hook) {
+      if (!counts_branches_ && !entering_) return;
+      if (!moved_ && !entering_) place_.line = 0;
+      const bool returns = may_skip_barrier_ && moved_ && is_return();
+      start_branch();
+      if (returns) call("return");
+      return;
     }
-    if (in_kernel_ && is_return(at_)) call("return");
+    if (counts_branches_ && flow_.jumps_back(at_)) return jump_back(line);
     if (row_flags_ != 0 || (moved_ && !borrowed_)) add_row();
 
     for (const std::string_view prefix : {"__tsan_", "__ubsan_handle_"}) {
@@ -284,9 +294,9 @@ class adapter {
   }
 
   const listing input_;
+  const control_flow flow_{input_.statements};
   std::vector<source> sources_;
   std::unordered_set<std::string_view> device_code_;
-  std::unordered_map<std::string_view, std::size_t> labels_;
   std::ostringstream out_, rows_;
   std::size_t at_ = 0;
   int row_count_ = 0;
@@ -295,13 +305,12 @@ class adapter {
   code_row place_{}, shown_{};
   bool moved_ = false;  ///< There has been a `.loc` since the last row.
   std::uint32_t row_flags_ = 0;
-  std::vector<std::string_view> idle_labels_;  ///< No work has been done since these.
   bool gap_follows_ = false;
 
   // Of the function at hand.
   bool borrowed_ = false;
   bool counts_branches_ = false;
-  bool in_kernel_ = false;
+  bool may_skip_barrier_ = false;
   bool entering_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <bit>
 #include <csignal>
 #include <cstdio>
 #include <iostream>
@@ -34,6 +35,26 @@ void catch_host_access(const void* address, bool writing, call_site caller) {
                 ", which is on the device. Copy with cudaMemcpy, or use cudaMallocManaged.");
 }
 
+/// The instruction runs again on return, and its signal then ends the program as it would have.
+void report_crash(int signal, siginfo_t* cause, void* context) {
+  if (cause->si_code <= 0) return static_cast<void>(std::raise(signal));  // It was sent, and is no crash.
+  const auto& registers = static_cast<const ucontext_t*>(context)->uc_mcontext.gregs;
+  only_simulator.find_crash(signal, std::bit_cast<const std::byte*>(registers[REG_RIP]),
+                            std::bit_cast<const void* const*>(registers[REG_RSP]));
+  to_inspect.write(only_simulator.results);
+  std::fflush(nullptr);
+}
+
+void catch_crashes() {
+  static char own_stack[1 << 18];
+  const stack_t stack{own_stack, 0, sizeof(own_stack)};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_sigaction = report_crash;
+  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE}) sigaction(signal, &action, nullptr);
+}
+
 }  // namespace
 
 bool start_program() noexcept {
@@ -44,6 +65,7 @@ bool start_program() noexcept {
 #endif
   only_simulator.options = to_inspect.read_settings();
   watch_host_code(catch_host_access);
+  catch_crashes();
   return true;
 }
 
@@ -68,6 +90,13 @@ void runtime_call::warn(const std::string& reason) const {
 void runtime_call::stop(finding_kind kind, const std::string& message) const {
   machine().find_in_host(kind, severity::fault, message, caller_);
   end_program();
+}
+
+void runtime_call::check_result_pointer(const void* result) const {
+  const std::optional<extent> memory = extent_near(result);
+  if (!memory || memory->kind != memory_kind::device || !contains(*memory, result)) return;
+  stop(finding_kind::device_pointer, name_ + (" would put its result in " + described(*memory)) +
+                                         ", which is on the device. Have it put in host memory, and copy that over.");
 }
 
 void runtime_call::end_program() const {

@@ -31,6 +31,7 @@ class runtime_call {
   template <class Item, class Value>
   cudaError_t give(Item* result, const Value& value) const {
     if (result == nullptr) return fail(cudaErrorInvalidValue, "The pointer for its result is null. Pass &variable.");
+    check_result_pointer(result);
     *result = static_cast<Item>(value);
     return cudaSuccess;
   }
@@ -42,6 +43,8 @@ class runtime_call {
   [[noreturn]] void end_program() const;
 
  private:
+  void check_result_pointer(const void* result) const;
+
   std::lock_guard<std::recursive_mutex> lock_;
   const char* name_;
   call_site caller_;
