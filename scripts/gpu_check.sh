@@ -5,6 +5,7 @@
 #
 #   tests            the GPU half of the conformance suite, and the nvcc templates
 #   command          the command's tests, on the GPU
+#   programs         the simulator's test programs, which must pass their own checks on a GPU too
 #   huge             sizes past 2^31 and 2^32
 #   small-shared     the tests with a T4's 64 KB of shared memory
 #   portable         the same, built for sm_75 alone
@@ -27,14 +28,14 @@ root=$(dirname "$(dirname "$(readlink -f "$0")")")
 source "$root/scripts/packages.sh"
 source "$root/scripts/cuda.sh"
 
-all_stages=(tests command huge small-shared portable memcheck racecheck memcheck-large racecheck-large sweep ladder)
+all_stages=(tests command programs huge small-shared portable memcheck racecheck memcheck-large racecheck-large sweep ladder)
 stages=() bin="" portable_bin="" results=""
 while (($# > 0)); do
   case $1 in
     --bin) bin=${2:?name a folder} && shift ;;
     --portable-bin) portable_bin=${2:?name a folder} && shift ;;
     --results) results=${2:?name a file} && shift ;;
-    -h | --help) exec sed -n '2,22s/^# \?//p' "$0" ;;
+    -h | --help) exec sed -n '2,23s/^# \?//p' "$0" ;;
     *)
       [[ " ${all_stages[*]} counters bench " == *" $1 "* ]] || { say "there is no stage '$1'; --help lists them" && exit 2; }
       stages+=("$1")
@@ -120,6 +121,12 @@ sanitize() {
 
 stage_tests() { run_tests "$bin"; }
 stage_command() { LANEWISE_TEST_DEVICE=cuda "$bin/cli_tests" --gtest_brief=1; }
+stage_programs() {
+  local source
+  for source in "$root"/tests/programs/cuda/*.cu; do
+    "$(find_nvcc)" -w -arch=native "$source" -o "$logs/program" && "$logs/program" || return
+  done
+}
 stage_huge() { LANEWISE_TEST_HUGE=1 "$bin/conformance_tests" --gtest_filter='huge*/cuda'; }
 stage_small-shared() { LANEWISE_SHARED_MEMORY_LIMIT=65536 run_tests "$bin"; }
 stage_portable() { LANEWISE_SHARED_MEMORY_LIMIT=65536 run_tests "$portable_bin"; }

@@ -31,8 +31,8 @@ double serial_depth(std::int64_t terms, std::string_view variant, int block_size
   };
   // In thread_chunks and three_phase, it is a thread's own run that grows with the input.
   constexpr defaults serial_rungs[] = {{"many_blocks", 256, 1},   {"coarsened", 256, 16},  {"warp_shuffle", 256, 16},
-                                       {"thread_chunks", 256, 1}, {"three_phase", 128, 1}, {"domino", 256, 15},
-                                       {"look_back", 256, 15}};
+                                       {"thread_chunks", 256, 1}, {"three_phase", 128, 1}, {"domino", 256, 31},
+                                       {"look_back", 256, 31}};
   for (const defaults& usual : serial_rungs) {
     if (usual.variant != variant) continue;
     const double run = tile > 0 ? tile : usual.tile;

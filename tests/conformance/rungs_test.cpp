@@ -138,7 +138,7 @@ TEST_P(rungs, sizes_around_each_block_size_and_tile) {
 }
 
 TEST_P(rungs, sizes_around_their_own_choices) {
-  for (const std::int64_t span : {2, 32, 128, 256, 512, 1024, 2048, 3840, 8192, 32'768}) {
+  for (const std::int64_t span : {2, 32, 128, 256, 512, 1024, 2048, 7936, 8192, 32'768}) {
     for (const std::int64_t size : {span - 1, span, span + 1}) {
       if (size <= most_items()) require(any_call(size));
     }

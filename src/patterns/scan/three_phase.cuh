@@ -71,7 +71,7 @@ struct section_shape {
 };
 
 /// For the rungs that join many sections.
-inline section_shape sections_of(const problem& job) { return {block_size_or(job.rung, 256), tile_or(job.rung, 15)}; }
+inline section_shape sections_of(const problem& job) { return {block_size_or(job.rung, 256), tile_or(job.rung, 31)}; }
 
 inline const char* sections_decline(const device_limits& limits, const problem& job) {
   return unmet(job, sections_of(job).fits(limits, job));
