@@ -110,7 +110,7 @@ TEST_F(inspect, refuses_and_leaves_the_report_as_it_was) {
       {"scan missing.npy", 1, "missing.npy: cannot be read"},
       {"scan --variant kogge_stone --random 1e5", 1, "declines"},
       {"homework.cu 1024", 2, "put -- before"},
-      {"scan --variant domino --block-size 2000 --tile 3", 1, "2000 and tile 3 declines"},
+      {"scan --variant domino --block-size 1000 --tile 999", 1, "1000 and tile 999 declines"},
       {"missing.cu", 1, "missing.cu"},
       {"broken.cu", 1, "broken.cu:2:"}};
   for (const auto& [arguments, status, wanted] : cases) {
