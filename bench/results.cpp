@@ -86,8 +86,14 @@ std::string merge_results(std::string_view json, std::string_view file, std::spa
   document merged = parse(json, file, held);
   for (const result& row : rows) {
     const auto same = [&](const result& old) { return old.name == row.name && old.variant == row.variant; };
-    const std::size_t place = std::ranges::find_if(held, same) - held.begin();
-    if (place == held.size()) held.push_back(row);
+    auto place = std::ranges::find_if(held, same) - held.begin();
+    if (place == std::ssize(held)) {
+      // A case's rows end with the one that ships, so a reader that keeps one row for each case keeps that.
+      const auto ships = [&](const result& old) { return old.name == row.name && old.variant == "tuned"; };
+      place = std::ranges::find_if(held, ships) - held.begin();
+      held.insert(held.begin() + place, row);
+      merged["results"].insert(merged["results"].begin() + place, nullptr);
+    }
     merged["results"][place] = row_of(row);
   }
   return merged.dump(1, ' ', false, document::error_handler_t::replace) + "\n";

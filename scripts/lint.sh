@@ -42,6 +42,11 @@ status=0
 on_files '\.([ch]pp|cuh?)$' clang-format-22 --dry-run --Werror || status=1
 on_files '(\.sh|/\.ci/run)$' shellcheck --external-sources --source-path="$root" || status=1
 on_files '\.cpp$' -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p "$build" --extra-arg={-w,"-I$root/src/sim/include"} | once_each || status=1
+# These are only ever compiled for the simulator.
+on_files '/tests/simulator/.*_test\.cu$' -P "$(nproc)" -I '{}' clang-tidy-22 --quiet '{}' -- -xc++ -std=c++20 -w \
+  -isystem "$root/src/sim/include" -include lanewise_sim/device.hpp "-I$root"{/src,/tests} \
+  -DLANEWISE_MEASURED_COUNTERS='""' | once_each || status=1
+files=("${files[@]/*\/tests\/simulator\/*_test.cu/}")
 # Those programs are in other people's styles, some of which only nvcc takes.
 files=("${files[@]/*\/tests\/programs\/cuda\/*/}")
 # clang does not take nvcc's command lines.

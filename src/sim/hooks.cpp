@@ -115,8 +115,8 @@ extern "C" {
 
 void lanewise_sim_init() {}
 
-void lanewise_sim_vptr_update(void** address, void* /*value*/) {
-  watch(address, sizeof(*address), access_kind::store, strength::plain, LANEWISE_SIM_CALLER);
+void lanewise_sim_vptr_update(const void* address, void* /*value*/) {
+  watch(address, sizeof(address), access_kind::store, strength::plain, LANEWISE_SIM_CALLER);
 }
 
 void lanewise_sim_kernel_entry() { grid::enter_kernel(LANEWISE_SIM_CALLER); }

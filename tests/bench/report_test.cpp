@@ -39,6 +39,16 @@ TEST(results, merging_replaces_by_case_and_variant_and_keeps_the_rest) {
   EXPECT_EQ(rows[2].device, row("b", 2).device);
 }
 
+TEST(results, a_rung_goes_before_the_tuned_row_of_its_case) {
+  result rung = row("a", 3);
+  rung.variant = "domino";
+  const std::vector<result> rows =
+      parse_results(merge_results("", "", std::vector{row("a", 1), row("b", 2), rung}), "");
+  ASSERT_EQ(rows.size(), 3);
+  EXPECT_EQ(rows[0].variant, "domino");
+  EXPECT_EQ(rows[1].ms, 1);
+}
+
 TEST(results, what_was_not_measured_is_null) {
   const std::string json =
       merge_results("", "", std::vector<result>{{.name = "a", .variant = "tuned", .fault = "bad"}});

@@ -216,6 +216,7 @@ __global__ void barriers(int which) {
     }
   }
   if (which == 3) (threadIdx.x < 32 ? one_barrier<0> : one_barrier<1>)();
+  // NOLINTNEXTLINE(bugprone-branch-clone, misc-redundant-expression): that is the mistake.
   if (which == 5) threadIdx.x < 32 ? one_barrier<0>() : one_barrier<0>();  // @calls
   if (which == 6) barrier_for_some(40);
   if (which == 7) leave_if(threadIdx.x >= 40);

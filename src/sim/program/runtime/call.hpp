@@ -31,7 +31,7 @@ class runtime_call {
   template <class Item, class Value>
   cudaError_t give(Item* result, const Value& value) const {
     if (result == nullptr) return fail(cudaErrorInvalidValue, "The pointer for its result is null. Pass &variable.");
-    check_result_pointer(result);
+    check_result_pointer(static_cast<const void*>(result));
     *result = static_cast<Item>(value);
     return cudaSuccess;
   }
