@@ -41,7 +41,9 @@ endif()
 
 if(LANEWISE_HAS_SIM)
   add_subdirectory(simulator)
-  add_subdirectory(altered)
+  if(NOT LANEWISE_SANITIZE)
+    add_subdirectory(altered)
+  endif()
 endif()
 
 add_test(NAME run_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/run_test.sh)

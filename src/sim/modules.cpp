@@ -25,11 +25,11 @@ bool register_module(const module_table& table) noexcept {
 std::span<const module_table* const> modules() { return registered(); }
 
 code_place place_of(const void* return_address) {
-  const auto* address = static_cast<const std::byte*>(return_address) - 1;
+  const auto* address = static_cast<const std::byte*>(return_address);
   for (const module_table* module : modules()) {
-    if (address < module->code || address >= module->code_end) continue;
+    if (address <= module->code || address > module->code_end) continue;
     const std::span rows(module->rows, module->row_count);
-    const auto after = std::ranges::upper_bound(rows, address - module->code, {}, &code_row::offset);
+    const auto after = std::ranges::upper_bound(rows, address - 1 - module->code, {}, &code_row::offset);
     if (after != rows.begin()) return {module, &after[-1]};
   }
   return {};

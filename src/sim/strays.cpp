@@ -15,9 +15,13 @@ bool is_built_in(const void* address) {
 
 bool is_unset(const void* address) { return reinterpret_cast<std::uintptr_t>(address) >> 48 == (unset_word & 0xffff); }
 
+/// Where the access would be if its index were 2^32 less.
+const std::byte* unwrapped(const access& made) {
+  return std::bit_cast<const std::byte*>(reinterpret_cast<std::uintptr_t>(made.address) - (made.bytes << 32));
+}
+
 bool is_mapped(const std::byte* address) {
-  const std::byte* page = address - reinterpret_cast<std::uintptr_t>(address) % 4096;
-  return msync(const_cast<std::byte*>(page), 1, MS_ASYNC) == 0;
+  return msync(std::bit_cast<void*>(reinterpret_cast<std::uintptr_t>(address) / 4096 * 4096), 1, MS_ASYNC) == 0;
 }
 
 }  // namespace
@@ -50,10 +54,9 @@ region* grid::locate(thread_state& thread, const access& made, site& where) {
     if (place->offset_of(made.address) + place->gap + made.bytes <= place->bytes + 2 * place->gap &&
         made.bytes <= place->gap)
       return nullptr;
-  } else if (const region* wrapped = region_near(made.address - (made.bytes << 32));
-             wrapped != nullptr && wrapped->on_device) {
+  } else if (const region* wrapped = region_near(unwrapped(made)); wrapped != nullptr && wrapped->on_device) {
     fault(finding_kind::out_of_bounds, [&] {
-      return spot({made.address - (made.bytes << 32), made.bytes, made.kind}, *wrapped) +
+      return spot({unwrapped(made), made.bytes, made.kind}, *wrapped) +
              ", but with an unsigned index, which wraps round to about 4 billion. threadIdx and blockIdx are unsigned.";
     });
   } else if (is_unset(made.address)) {

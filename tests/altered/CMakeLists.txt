@@ -9,9 +9,6 @@ gtest_discover_tests(tiny_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_
 
 # Each barrier of each teaching rung is taken out in turn, and the suite must then fail with a finding. So every barrier
 # is needed, and none can be lost unnoticed. Program n has every rung without its n-th.
-if(LANEWISE_SANITIZE)
-  return()
-endif()
 set(barrier "__syncthreads();")
 file(GLOB rungs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/patterns/*/*.cu)
 list(FILTER rungs EXCLUDE REGEX "/tuned\\.cu$")

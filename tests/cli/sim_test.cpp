@@ -27,7 +27,9 @@ class sim_device : public in_shell {
     EXPECT_EQ(result.status, status) << arguments;
     EXPECT_EQ(result.out, "") << arguments;
     EXPECT_TRUE(has(result.err, wanted));
+#ifndef __SANITIZE_ADDRESS__  // It holds memory of its own.
     EXPECT_LT(result.peak_bytes, 500 << 20) << arguments;
+#endif
   }
 };
 

@@ -81,7 +81,7 @@ TEST_F(faults, AWildAddressIsNotTakenForTheHosts) {
   run(read_left, {1, 1}, device, device);
   EXPECT_EQ(take_findings(), "fault out_of_bounds left");
   EXPECT_TRUE(said("item -1 of"));
-  run(copy_one<int>, {1, 1}, std::bit_cast<int*>(std::uintptr_t{1} << 40), device);
+  run(copy_one<int>, {1, 1}, std::bit_cast<int*>(std::uintptr_t{1} << 60), device);
   EXPECT_EQ(take_findings(), "fault out_of_bounds copy");
   run(copy_one<int>, {1, 1}, std::bit_cast<int*>(0xfefefefefefefefe), device);
   EXPECT_EQ(take_findings(), "fault uninitialized_read copy");
