@@ -27,13 +27,22 @@ int main(int words, char** word) {
   cudaMemcpy(a, host.data(), bytes, cudaMemcpyHostToDevice);
   cudaMemcpy(b, host.data(), bytes, cudaMemcpyHostToDevice);
 
+  cudaEvent_t start = nullptr;
+  cudaEvent_t end = nullptr;
+  cudaEventCreate(&start);
+  cudaEventCreate(&end);
+  cudaEventRecord(start);
   add<<<(count + 255) / 256, 256>>>(a, b, sum, count);
+  cudaEventRecord(end);
 
   cudaMemcpy(host.data(), sum, bytes, cudaMemcpyDeviceToHost);
+  float milliseconds = 0;
+  cudaEventElapsedTime(&milliseconds, start, end);
   for (float* array : {a, b, sum}) cudaFree(array);
   if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) {
     std::fprintf(stderr, "%s\n", cudaGetErrorString(status));
     return 1;
   }
-  std::printf("1.5 + 1.5 = %g, %d times\n", host.back(), count);
+  std::printf("1.5 + 1.5 = %g, %d times, at %.1f million threads a second\n", host.back(), count,
+              count / milliseconds / 1e3);
 }

@@ -30,6 +30,7 @@ void grid::check(thread_state& thread, const access& made, call_site caller) {
   region* place = where.last_region;
   if (place == nullptr || !place->holds(made.address, made.bytes)) place = locate(thread, made, where);
   if (place == nullptr) return;
+  __builtin_prefetch(made.address + 128);  // For the next warp. With blocks taking turns, the CPU sees no stream.
 
   if (counting_) {
     lockstep_.record(thread, where, caller.frame, made, place->kind);
@@ -67,6 +68,7 @@ void grid::check(thread_state& thread, const access& made, call_site caller) {
         shared ? thread.block->shared_shadow[(place->shared_offset + at) / 4] : shadow_.at(*place, at / 4);
     const unsigned bytes = ((1U << std::min<std::size_t>(end - at, 4)) - 1) << at % 4 & 15;
     any_set |= (word.write.ever & bytes) != 0;
+    if (ordering_.record_first(word, thread, bytes, made.writes(), atomic, line)) continue;
     const conflict found = ordering_.record(word, thread, bytes, made.kind, atomic, line);
     if (found && !first_conflict) first_conflict = found;
   }

@@ -6,7 +6,7 @@
 
 namespace lanewise::sim {
 
-constinit thread_local thread_state* watched = nullptr;
+constinit thread_local thread_state* watched __attribute__((tls_model("initial-exec"))) = nullptr;
 index3 thread_index, block_index, block_size, grid_size;
 
 namespace {

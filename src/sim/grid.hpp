@@ -25,7 +25,7 @@ extern index3 block_index asm("lanewise_sim_block_index");
 extern index3 block_size asm("lanewise_sim_block_size");
 extern index3 grid_size asm("lanewise_sim_grid_size");
 
-/// Ends a user's program that nvcc would not have compiled.
+/// Ends a user's program that has done what no finding can describe.
 [[noreturn]] void misused(const char* what) noexcept;
 
 inline std::int64_t volume(index3 sizes) { return std::int64_t{sizes.x} * sizes.y * sizes.z; }

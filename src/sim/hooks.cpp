@@ -10,7 +10,6 @@ namespace {
 void (*host_watcher)(const void*, bool, call_site) = nullptr;
 
 void check_host(const access& made, call_site caller) {
-  if (!may_be_allocated(made.address)) return;
   auto lock = lock_device();
   const region* place = region_near(made.address);
   if (place == nullptr || place->kind != memory_kind::device || !place->holds(made.address, 1)) return;
@@ -24,7 +23,7 @@ void check_host(const access& made, call_site caller) {
   thread_state* thread = watched;
   if (bytes == 0) return;
   if (thread == nullptr) {
-    if (host_watcher != nullptr) check_host(made, caller);
+    if (host_watcher != nullptr && may_be_allocated(made.address)) check_host(made, caller);
     return;
   }
   const std::size_t offset =

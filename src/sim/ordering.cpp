@@ -52,8 +52,9 @@ bool ordering::follows_all(const thread_state& thread, const footprint& print) c
   return others == reach::warp && (time_of(print) < thread.warp->synced_at || !thread.warp->lane_clocks.empty());
 }
 
-conflict ordering::record_again(shadow_word& word, const thread_state& thread, footprint print,
-                                access_kind kind) const {
+conflict ordering::record(shadow_word& word, const thread_state& thread, unsigned bytes, access_kind kind, bool atomic,
+                          unsigned line) const {
+  footprint print = print_of(thread, bytes, atomic, line);
   const bool writes = kind != access_kind::load;
   const auto races_with = [&](const footprint& earlier) {
     return (earlier.bytes & print.bytes) != 0 && !(earlier.atomic && print.atomic) && !follows_all(thread, earlier);

@@ -31,16 +31,19 @@ class ordering {
   /// A block's clock must stay below this.
   std::uint64_t clock_limit() const { return std::uint64_t{1} << time_bits_; }
 
-  /// Records an access to those `bytes` of a word, and returns an earlier one that it races with.
-  conflict record(shadow_word& word, const thread_state& thread, unsigned bytes, access_kind kind, bool atomic,
-                  unsigned line) const {
-    const footprint print{bytes, 0, atomic, line, 0, std::uint64_t{thread.id} << time_bits_ | thread.block->clock};
-    if (word.write.bytes != 0 || word.read.bytes != 0) return record_again(word, thread, print, kind);
-    const bool writes = kind != access_kind::load;
+  /// Records an access to those `bytes` of a word if it is the word's first, as most are.
+  bool record_first(shadow_word& word, const thread_state& thread, unsigned bytes, bool writes, bool atomic,
+                    unsigned line) const {
+    if (word.write.bytes != 0 || word.read.bytes != 0) return false;
+    footprint print = print_of(thread, bytes, atomic, line);
+    if (writes) print.ever = bytes;
     (writes ? word.write : word.read) = print;
-    if (writes) word.write.ever = bytes;
-    return {};
+    return true;
   }
+
+  /// Records any other, and returns an earlier one that it races with.
+  conflict record(shadow_word& word, const thread_state& thread, unsigned bytes, access_kind kind, bool atomic,
+                  unsigned line) const;
 
   static void pass_barrier(block_state& block);
   static void sync_lanes(warp_state& warp, unsigned lanes);
@@ -50,7 +53,9 @@ class ordering {
   void exchange(thread_state& thread, const access& made);
 
  private:
-  conflict record_again(shadow_word& word, const thread_state& thread, footprint print, access_kind kind) const;
+  footprint print_of(const thread_state& thread, unsigned bytes, bool atomic, unsigned line) const {
+    return {bytes, 0, atomic ? 1U : 0U, line, 0, std::uint64_t{thread.id} << time_bits_ | thread.block->clock};
+  }
   bool follows_first(const thread_state& thread, const footprint& print,
                      knowledge tidings::* by = &tidings::seen) const;
   bool follows_all(const thread_state& thread, const footprint& print) const;

@@ -1,31 +1,43 @@
 #include "sim/shadow.hpp"
 
+#include <sys/mman.h>
+
+#include <new>
 #include <utility>
+
+#include "sim/grid.hpp"
 
 namespace lanewise::sim {
 namespace {
 
-/// Some are kept between launches: new memory costs more than clearing old.
-std::vector<shadow_page*>& spare_pages() {
-  static auto& pages = *new std::vector<shadow_page*>;
+// Pages come from one range of addresses, in large pages of the system's: a fault for each 4 KiB would cost as much as
+// the checks. There is room for the simulator's memory, and as much again of the host's that is pinned.
+constexpr std::size_t range_bytes = 8 * model::memory_bytes;
+
+/// This much is kept between launches: new memory costs more than clearing old.
+constexpr std::size_t kept_pages = 4096;
+
+shadow_page* all_pages() {
+  static shadow_page* const pages = [] {
+    void* mapped =
+        mmap(nullptr, range_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapped == MAP_FAILED) throw std::bad_alloc();
+    madvise(mapped, range_bytes, MADV_HUGEPAGE);
+    return static_cast<shadow_page*>(mapped);
+  }();
   return pages;
 }
 
-constexpr std::size_t most_spare_pages = 4096;
-
 }  // namespace
+
+global_shadow::global_shadow() : range_(all_pages()) {}
 
 global_shadow::~global_shadow() {
   for (region* place : touched_) {
     if (std::exchange(place->written_now, false)) place->written = true;
-    for (shadow_page* page : std::exchange(place->shadow, {})) {
-      if (page != nullptr && spare_pages().size() < most_spare_pages) {
-        spare_pages().push_back(page);
-      } else {
-        delete page;
-      }
-    }
+    place->shadow = {};
   }
+  if (pages_ > kept_pages) madvise(range_ + kept_pages, (pages_ - kept_pages) * sizeof(shadow_page), MADV_DONTNEED);
 }
 
 void global_shadow::add_page(region& place, std::size_t page) {
@@ -33,14 +45,10 @@ void global_shadow::add_page(region& place, std::size_t page) {
     place.shadow.resize(place.bytes / 4 / shadow_page::count + 1);
     touched_.push_back(&place);
   }
-  if (spare_pages().empty()) {
-    place.shadow[page] = new shadow_page{};
-  } else {
-    place.shadow[page] = spare_pages().back();
-    spare_pages().pop_back();
-    *place.shadow[page] = {};
-  }
-  ++pages_;
+  if (pages_ == range_bytes / sizeof(shadow_page))
+    misused("a kernel touched more than 2 GiB, the most that is simulated");
+  if (pages_ < kept_pages) range_[pages_] = {};
+  place.shadow[page] = &range_[pages_++];
 }
 
 }  // namespace lanewise::sim

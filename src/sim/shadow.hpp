@@ -40,7 +40,7 @@ struct shadow_page {
 /// Pages are made when they are first touched, and last for one launch.
 class global_shadow {
  public:
-  global_shadow() = default;
+  global_shadow();
   global_shadow(const global_shadow&) = delete;
   global_shadow& operator=(const global_shadow&) = delete;
   ~global_shadow();
@@ -48,7 +48,9 @@ class global_shadow {
   shadow_word& at(region& place, std::size_t word) {
     const std::size_t page = word / shadow_page::count;
     if (page >= place.shadow.size() || place.shadow[page] == nullptr) add_page(place, page);
-    return place.shadow[page]->words[word % shadow_page::count];
+    shadow_word& found = place.shadow[page]->words[word % shadow_page::count];
+    __builtin_prefetch(&found + 8);  // The next lanes' words, most likely.
+    return found;
   }
 
   std::size_t pages() const { return pages_; }
@@ -56,6 +58,7 @@ class global_shadow {
  private:
   void add_page(region& place, std::size_t page);
 
+  shadow_page* range_;
   std::vector<region*> touched_;
   std::size_t pages_ = 0;
 };

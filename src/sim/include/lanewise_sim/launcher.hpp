@@ -20,7 +20,8 @@ inline shape launch_shape(dim3 grid, dim3 block, std::size_t shared_bytes = 0, c
 
 template <class Body>
 cudaError_t launch_body(const void* kernel, const shape& size, const Body& body) {
-  return launch_kernel(kernel, size, [](const void* self) { (*static_cast<const Body*>(self))(); }, &body);
+  return launch_kernel(
+      kernel, size, [](const void* self) LANEWISE_SIM_UNWATCHED { (*static_cast<const Body*>(self))(); }, &body);
 }
 
 /// A GPU's threads get the bytes of an argument, and run neither its copy constructor nor its destructor. The C++ ABI
@@ -42,7 +43,8 @@ template <class... Parameters>
 cudaError_t launch_function(void (*kernel)(Parameters...), const shape& size,
                             std::remove_reference_t<Parameters>&... arguments) {
   const auto in_bytes = (void (*)(passed_as<Parameters>...))kernel;
-  return launch_body((const void*)kernel, size, [&] { in_bytes(static_cast<Parameters&&>(arguments)...); });
+  return launch_body((const void*)kernel, size,
+                     [&]() LANEWISE_SIM_UNWATCHED { in_bytes(static_cast<Parameters&&>(arguments)...); });
 }
 
 struct any_probe {
