@@ -51,6 +51,7 @@ configure() {
   local options=() notice=""
   say "setting up $folder"
   if [[ $preset == default ]]; then require_packages command; else require_packages command tests; fi
+  [[ $preset == portable ]] || offer_packages simulator
   choose_cuda
   if have ccache; then options+=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache); fi
   # CMake remembers compilers, and what it did not find.

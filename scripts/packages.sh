@@ -24,7 +24,7 @@ install_packages() {
   return 1
 }
 
-# Prints the packages that these parts (command, tests, baselines) lack.
+# Prints the packages that these parts (command, tests, baselines, simulator) lack.
 missing_libraries() {
   local folder part package
   folder=$(mktemp -d)
@@ -61,5 +61,5 @@ offer_packages() {
   local libraries
   libraries=$(missing_libraries "$1") || exit 1
   # shellcheck disable=SC2086 # A package's name is one word.
-  install_packages $libraries || say "going on without those $1"
+  install_packages $libraries || say "going on without the $1"
 }

@@ -12,10 +12,10 @@ function(need part package library)
 endfunction()
 
 need(command libomp-dev OpenMP) # g++ brings its own; clang does not.
-need(command libboost-context-dev Boost CONFIG COMPONENTS context)
 need(command libcli11-dev CLI11 2.1)
 need(command libfmt-dev fmt)
 need(command nlohmann-json3-dev nlohmann_json)
 need(command zlib1g-dev ZLIB)
 need(tests libgtest-dev GTest)
 need(baselines libtbb-dev TBB)
+need(simulator libboost-context-dev Boost CONFIG COMPONENTS context)
