@@ -18,4 +18,4 @@ need(command nlohmann-json3-dev nlohmann_json)
 need(command zlib1g-dev ZLIB)
 need(tests libgtest-dev GTest)
 need(baselines libtbb-dev TBB)
-need(simulator libboost-context-dev Boost CONFIG COMPONENTS context)
+need(simulator libboost-context-dev boost_context CONFIG) # Boost's own package is found even without it.
