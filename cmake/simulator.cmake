@@ -1,25 +1,30 @@
-# Decides whether the simulator is built, and sets LANEWISE_HAS_SIM.
+# Decides whether the simulator is built. Sets LANEWISE_HAS_SIM, or else LANEWISE_NO_SIM_REASON: a clause with no quotes
+# or semicolons, which goes into error messages.
 set(LANEWISE_HAS_SIM OFF)
+set(LANEWISE_NO_SIM_REASON "")
 set(LANEWISE_SIM_HEADERS ${PROJECT_SOURCE_DIR}/src/sim/include)
 if(NOT LANEWISE_SIM)
+  set(LANEWISE_NO_SIM_REASON "LANEWISE_SIM was OFF")
   return()
 endif()
 
 set(Boost_USE_STATIC_LIBS ON) # So that programs start on a machine without it.
 find_package(Boost CONFIG QUIET COMPONENTS context)
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
-  set(lacking "g++ 12 or later")
+  set(LANEWISE_NO_SIM_REASON
+      "the compiler was ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, and not g++ 12 or later")
 elseif(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  set(lacking "an x86-64 CPU")
+  set(LANEWISE_NO_SIM_REASON "the CPU was ${CMAKE_SYSTEM_PROCESSOR}, and not x86-64")
 elseif(NOT TARGET Boost::context)
-  set(lacking "Boost.Context (Debian: libboost-context-dev)")
+  set(LANEWISE_NO_SIM_REASON "Boost.Context (Debian: libboost-context-dev) was not found")
 else()
   set(LANEWISE_HAS_SIM ON)
 endif()
 if(NOT LANEWISE_HAS_SIM AND LANEWISE_SIM STREQUAL "AUTO")
-  message(STATUS "Lanewise: the simulator is left out, since it needs ${lacking}")
+  message(STATUS "Lanewise: building without the simulator, since ${LANEWISE_NO_SIM_REASON}")
 elseif(NOT LANEWISE_HAS_SIM)
-  message(FATAL_ERROR "Lanewise's simulator needs ${lacking}. Configure with -DLANEWISE_SIM=OFF to do without it.")
+  message(FATAL_ERROR "LANEWISE_SIM is ${LANEWISE_SIM}, but ${LANEWISE_NO_SIM_REASON}. "
+                      "Configure with -DLANEWISE_SIM=OFF to do without the simulator.")
 endif()
 
 # Compiles kernels for the simulator and adds them to a target. FLAGS are added to the compiler's.
