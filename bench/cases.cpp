@@ -1,12 +1,14 @@
 #include "bench/cases.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <set>
 
+#include "runtime/message.hpp"
+
 namespace lanewise::bench {
+
+using detail::message;
 
 using case_adder = void(case_list&);
 case_adder add_reduce_cases, add_scan_cases, add_histogram_cases, add_partition_cases;
@@ -39,19 +41,18 @@ bool matches(const benchmark& candidate, std::string_view prefix, device_kind de
 [[noreturn]] void refuse(std::string_view prefix, device_kind device) {
   const auto on_gpu = [&](const benchmark& candidate) { return matches(candidate, prefix, device_kind::cuda); };
   const bool needs_gpu = device == device_kind::cpu && std::ranges::any_of(all_cases(), on_gpu);
-  throw value_error(fmt::format("{} '{}'; 'lanewise bench --list --sweep' shows the cases",
-                                needs_gpu ? "only GPU cases start with" : "no case starts with", prefix));
+  throw value_error(message(needs_gpu ? "only GPU cases start with '" : "no case starts with '", prefix, "'"));
 }
 
 }  // namespace
 
 std::string size_name(std::int64_t size) {
   const auto bits = static_cast<std::uint64_t>(size);
-  return std::has_single_bit(bits) ? fmt::format("2^{}", std::countr_zero(bits)) : std::to_string(size);
+  return std::has_single_bit(bits) ? message("2^", std::countr_zero(bits)) : std::to_string(size);
 }
 
 std::string case_list::stem(std::string_view what) const {
-  return fmt::format("{}{}/{}", on_gpu() ? "" : cpu_prefix, pattern_, what);
+  return message(on_gpu() ? "" : cpu_prefix, pattern_, '/', what);
 }
 
 void case_list::add_sizes(std::string_view what, std::initializer_list<main_size> mains, const preparer& prepare) {
@@ -71,7 +72,7 @@ void case_list::add_sizes(std::string_view what, std::initializer_list<main_size
 
 void case_list::add(std::string_view what, std::string_view how, const preparer& prepare) {
   const std::int64_t size = std::int64_t{1} << (on_gpu() ? 26 : 24);
-  const std::string name = fmt::format("{}/{}{}{}", stem(what), size_name(size), how.empty() ? "" : "/", how);
+  const std::string name = message(stem(what), '/', size_name(size), how.empty() ? "" : "/", how);
   cases_.push_back({name, std::string(pattern_), "", device_, size, false, {}, prepare});
 }
 

@@ -1,11 +1,13 @@
 #include "bench/measure.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/message.hpp"
+
 namespace lanewise::bench {
+
+using detail::message;
 
 const char* built_commit();  // Written by commit.cmake.
 
@@ -27,7 +29,7 @@ std::string commit() {
 
 std::string describe(const device_info& device) {
   if (device.kind != device_kind::cpu) return device.name;
-  return fmt::format("{}, {} thread{}", device.name, device.processors, device.processors == 1 ? "" : "s");
+  return message(device.name, ", ", device.processors, device.processors == 1 ? " thread" : " threads");
 }
 
 }  // namespace
@@ -42,7 +44,7 @@ void runner::run(const benchmark& chosen, bool ladder) {
       return run_variants(chosen, ladder);
     } catch (const memory_error& shortage) {
       bench_.release();  // What earlier cases left may be all that is in the way.
-      if (last_try) audience_.remark(fmt::format("{} is left out: {}", chosen.name, shortage.what()));
+      if (last_try) audience_.remark(message(chosen.name, " is left out: ", shortage.what()));
     }
   }
 }
@@ -56,7 +58,7 @@ void runner::run_variants(const benchmark& chosen, bool ladder) {
     try {
       audience_.finished(measure(chosen, match, rung.name));
     } catch (const unsupported_error& refusal) {
-      audience_.remark(fmt::format("{} is left out of {}: {}", rung.name, chosen.name, refusal.what()));
+      audience_.remark(message(rung.name, " is left out of ", chosen.name, ": ", refusal.what()));
     }
   }
 }
@@ -92,7 +94,7 @@ result runner::measure(const benchmark& chosen, const contest& match, std::strin
       run_twice(baseline.run);
       const workloads::verdict theirs = baseline.check();
       row.baseline_verified = theirs.passed;
-      if (!theirs.passed) row.fault = fmt::format("{}: {}", baseline.name, theirs.fault);
+      if (!theirs.passed) row.fault = message(baseline.name, ": ", theirs.fault);
     }
   }
   const timings times = time_in_turns(watch_, sides, effort_for(bench_.on_gpu(), chosen.main && variant == shipped));

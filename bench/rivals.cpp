@@ -35,13 +35,17 @@ rival copy_rival(workbench& bench, std::int64_t bytes) {
           }};
 }
 
+std::string& baseline_folder() {
+  static std::string folder = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+  return folder;
+}
+
 bool is_copy(std::string_view rival_name) { return rival_name == device_copy || rival_name == threaded_copy; }
 
 rival load_rival(workbench& bench, std::string_view vendor, const char* symbol,
                  const std::function<const char*(void*, baseline_setting*)>& invoke) {
   if (bench.ctx().device().kind == device_kind::sim) return {.why_missing = "none runs on the simulator"};
-  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
-  const auto path = program.parent_path().parent_path() / "lib" / ("lanewise_" + std::string(vendor) + ".so");
+  const auto path = std::filesystem::path(baseline_folder()) / ("lanewise_" + std::string(vendor) + ".so");
   // Never closed: a library's threads and exit handlers outlive the case.
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* version = module != nullptr ? dlsym(module, "lanewise_baseline_version") : nullptr;

@@ -24,7 +24,10 @@ rival copy_rival(workbench& bench, std::int64_t bytes);
 /// Whether a rival of this name is a limit to come near, and not a competitor.
 bool is_copy(std::string_view rival_name);
 
-/// Loads lib/lanewise_<vendor>.so from beside the program's own directory, and makes the baseline's scratch.
+/// At first lib/, beside the program's own folder.
+std::string& baseline_folder();
+
+/// Loads lanewise_<vendor>.so from there, and makes the baseline's scratch.
 rival load_rival(workbench& bench, std::string_view vendor, const char* symbol,
                  const std::function<const char*(void* function, baseline_setting*)>& invoke);
 

@@ -9,6 +9,7 @@ root=$(dirname "$(dirname "$(readlink -f "$0")")")
 cd "$root"
 source scripts/packages.sh
 source scripts/cuda.sh
+source scripts/python.sh
 
 (($# > 0)) || fail "usage: scripts/build.sh PRESET [TARGET...]"
 preset=$1
@@ -53,6 +54,7 @@ configure() {
   if [[ $preset == default ]]; then require_packages command; else require_packages command tests; fi
   [[ $preset == portable ]] || offer_packages simulator
   choose_cuda
+  [[ -z $python ]] || options+=(-DLANEWISE_PYTHON=ON "-DPython_EXECUTABLE=$python")
   if have ccache; then options+=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache); fi
   # CMake remembers compilers, and what it did not find.
   rm -rf "$folder"/{machine,baselines-offered,CMakeCache.txt} "$folder"/CMakeFiles/[0-9]*
@@ -67,7 +69,9 @@ flock -n "$lock" || { say "waiting for another build in $folder" && flock "$lock
 
 gpus=$(gpu_capabilities)
 nvcc=$(find_nvcc)
-machine="$root, GPUs $gpus, nvcc $nvcc ${nvcc:+$(stat -Lc %Y "$nvcc")} ${CUDAHOSTCXX:-}, ${CXX:-}, \
+python=""
+if [[ $preset == test || $preset == strict ]]; then python=$(python_with test); fi
+machine="$root, GPUs $gpus, nvcc $nvcc ${nvcc:+$(stat -Lc %Y "$nvcc")} ${CUDAHOSTCXX:-}, ${CXX:-}, $python, \
 $(cat CMakePresets.json scripts/libraries/CMakeLists.txt | cksum)"
 [[ -f $folder/machine && -f $folder/CMakeCache.txt && $(< "$folder/machine") == "$machine" ]] || configure
 [[ ! -s $folder/notice ]] || say "$(< "$folder/notice")"

@@ -6,6 +6,7 @@
 #   tests            the GPU half of the conformance suite, and the nvcc templates
 #   command          the command's tests, on the GPU
 #   programs         the simulator's test programs, which must pass their own checks on a GPU too
+#   python           the Python tests, with PyTorch, CuPy and JAX, which LANEWISE_TEST_PYTHON must have
 #   huge             sizes past 2^31 and 2^32
 #   small-shared     the tests with a T4's 64 KB of shared memory
 #   portable         the same, built for sm_75 alone
@@ -17,8 +18,9 @@
 #   bench            the benchmarks that have a bar
 #   sweep            those and the rest: other sizes, types and shapes, and skewed data
 #   ladder           every rung of each pattern
+#   python-bench     the Python package against PyTorch, CuPy and JAX
 #
-#   --bin DIR           use the programs in DIR, and build nothing; otherwise build/test/bin is built
+#   --bin DIR           use the programs in DIR and the package in DIR/../python, and build nothing; otherwise build/test/bin is built
 #   --portable-bin DIR  the same for the portable stage and build/portable/bin
 #   --results FILE      where bench writes; otherwise bench/results/ and the GPU's model, as in h100.json
 #
@@ -27,15 +29,17 @@ set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
 source "$root/scripts/packages.sh"
 source "$root/scripts/cuda.sh"
+source "$root/scripts/python.sh"
 
-all_stages=(tests command programs huge small-shared portable memcheck racecheck memcheck-large racecheck-large sweep ladder)
+all_stages=(tests command programs python huge small-shared portable memcheck racecheck memcheck-large racecheck-large
+  sweep ladder python-bench)
 stages=() bin="" portable_bin="" results=""
 while (($# > 0)); do
   case $1 in
     --bin) bin=${2:?name a folder} && shift ;;
     --portable-bin) portable_bin=${2:?name a folder} && shift ;;
     --results) results=${2:?name a file} && shift ;;
-    -h | --help) exec sed -n '2,23s/^# \?//p' "$0" ;;
+    -h | --help) exec sed -n '2,25s/^# \?//p' "$0" ;;
     *)
       [[ " ${all_stages[*]} counters bench " == *" $1 "* ]] || { say "there is no stage '$1'; --help lists them" && exit 2; }
       stages+=("$1")
@@ -55,6 +59,7 @@ if [[ -z $bin && ${stages[*]} != portable ]]; then
   bin=$root/build/test/bin
 fi
 
+package=$(realpath -m "$bin/../python")
 export LANEWISE_TEST_NEEDS_GPU=1 LANEWISE_TEST_HANG_SECONDS=${LANEWISE_TEST_HANG_SECONDS:-60}
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
@@ -127,6 +132,9 @@ stage_programs() {
     "$(find_nvcc)" -w -arch=native "$source" -o "$logs/program" && "$logs/program" || return
   done
 }
+run_python() { (cd "$root" && PYTHONPATH=$package "$(python_with test)" "$@"); }
+stage_python() { run_python -m pytest -q; }
+stage_python-bench() { run_python bench/python_libraries.py; }
 stage_huge() { LANEWISE_TEST_HUGE=1 "$bin/conformance_tests" --gtest_filter='huge*/cuda'; }
 stage_small-shared() { LANEWISE_SHARED_MEMORY_LIMIT=65536 run_tests "$bin"; }
 stage_portable() { LANEWISE_SHARED_MEMORY_LIMIT=65536 run_tests "$portable_bin"; }

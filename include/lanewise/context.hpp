@@ -52,6 +52,9 @@ class context {
   /// Calls are enqueued on the caller's stream, which belongs to the current device.
   static context cuda_stream(CUstream_st* stream);
 
+  /// The same for a stream of that device, whichever is current.
+  static context cuda_stream(CUstream_st* stream, int device);
+
   /// Runs the GPU's kernels on one CPU thread, slowly, and checks every access. Calls return when they are done, and a
   /// race or other fault is a device_error that names its line. `seed` chooses how blocks and warps take turns.
   /// Its arrays are buffers, as on a GPU. Throws device_error in a build without the simulator.

@@ -94,7 +94,7 @@ class bench_command final : public command {
     using enum bench::selection;
     return bench::select_cases(prefixes_, device, sweep_ ? sweep : ladder_ ? ladder : main);
   } catch (const value_error& refusal) {
-    throw usage_error("{}", refusal.what());
+    throw usage_error("{}; 'lanewise bench --list --sweep' shows the cases", refusal.what());
   }
 
   void run_cases(const context& ctx, const std::vector<const benchmark*>& cases) {

@@ -68,21 +68,6 @@ byte_range bytes_spanned(const argument& array) {
   return range;
 }
 
-bool overlap(const argument& first, const argument& second) {
-  if (first.size() == 0 || second.size() == 0) return false;
-  const byte_range a = bytes_spanned(first);
-  const byte_range b = bytes_spanned(second);
-  return a.begin < b.end && b.begin < a.end;
-}
-
-bool same_items(const argument& first, const argument& second) {
-  if (first.data != second.data || first.item_bytes != second.item_bytes) return false;
-  const index_map a = flat_map(first);
-  const index_map b = flat_map(second);
-  return a.rank == b.rank && std::equal(a.extents, a.extents + a.rank, b.extents) &&
-         std::equal(a.strides, a.strides + a.rank, b.strides);
-}
-
 /// True unless each axis steps over everything that the axes with smaller strides cover.
 bool may_repeat_items(const argument& array) {
   const index_map map = flat_map(array);
@@ -123,6 +108,21 @@ std::int64_t argument::size() const noexcept {
 }
 
 index_map flat_map(const argument& array) { return map_without(array, no_axis); }
+
+bool overlap(const argument& first, const argument& second) {
+  if (first.size() == 0 || second.size() == 0) return false;
+  const byte_range a = bytes_spanned(first);
+  const byte_range b = bytes_spanned(second);
+  return a.begin < b.end && b.begin < a.end;
+}
+
+bool same_items(const argument& first, const argument& second) {
+  if (first.data != second.data || first.item_bytes != second.item_bytes) return false;
+  const index_map a = flat_map(first);
+  const index_map b = flat_map(second);
+  return a.rank == b.rank && std::equal(a.extents, a.extents + a.rank, b.extents) &&
+         std::equal(a.strides, a.strides + a.rank, b.strides);
+}
 
 void check_input(const context& ctx, const char* operation, const argument& array) {
   if (array.size() == 0) return;

@@ -3,8 +3,10 @@
 
 #include <lanewise/context.hpp>
 #include <lanewise/detail/call.hpp>
+#include <lanewise/view.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <unordered_set>
@@ -41,6 +43,10 @@ class backend {
   virtual std::size_t free_bytes() = 0;
   virtual void zero(void* to, std::size_t bytes) = 0;
   virtual void copy(const void* from, void* to, std::size_t bytes) = 0;
+
+  /// Copies from host memory that may change or go as soon as this returns. A graph keeps the bytes as they are now.
+  virtual void upload(const void* from, void* to, std::size_t bytes) { copy(from, to, bytes); }
+
   virtual void gather(const call& run, const void* from, const index_map& map, void* to, std::int64_t count,
                       int item_bytes) = 0;
   virtual void synchronize() {}
@@ -64,6 +70,24 @@ class backend {
   std::unordered_set<const void*> kernels_used;
   pool scratch;
   pool zeroed;  ///< All zero bytes between calls.
+
+  /// If set, this supplies the scratch of a call that needs more than `most_kept_bytes` or is being captured. The
+  /// memory must last until the call's work is done. It lets Python take scratch from the caller's own allocator.
+  std::function<view<std::byte>(std::size_t bytes)> lender;
+  static constexpr std::size_t most_kept_bytes = std::size_t{8} << 20;
+};
+
+/// Keeps the device current while it lives.
+class entered {
+ public:
+  entered(backend& device, const char* operation) : device_(device), previous_(device.enter(operation)) {}
+  entered(const entered&) = delete;
+  entered& operator=(const entered&) = delete;
+  ~entered() { device_.leave(previous_); }
+
+ private:
+  backend& device_;
+  int previous_;
 };
 
 /// Throws memory_error with the bytes needed and free.
@@ -72,6 +96,10 @@ class backend {
 /// The tests lower the limit to send a large GPU down the paths that a small one takes.
 std::size_t shared_memory_limit(std::size_t device_limit);
 
+// names.cpp. Each is a clause, such as "nvcc was not found".
+std::string_view why_no_cuda() noexcept;
+std::string_view why_no_sim() noexcept;
+
 // cpu.cpp
 std::shared_ptr<backend> make_cpu_backend(int threads);
 
@@ -79,7 +107,8 @@ std::shared_ptr<backend> make_cpu_backend(int threads);
 std::vector<device_info> cuda_devices();
 bool has_kernels_for(const device_info& device);
 std::shared_ptr<backend> make_cuda_backend(int device);
-std::shared_ptr<backend> make_cuda_backend(CUstream_st* stream);
+std::shared_ptr<backend> make_cuda_backend(int device, CUstream_st* stream);
+int current_gpu();
 bool is_gpu_memory(const void* address);
 
 // sim.cpp, or no_sim.cpp in a build without it.

@@ -37,7 +37,11 @@ context context::cpu(int threads) {
 
 context context::cuda(int device) { return context(detail::make_cuda_backend(device)); }
 
-context context::cuda_stream(CUstream_st* stream) { return context(detail::make_cuda_backend(stream)); }
+context context::cuda_stream(CUstream_st* stream) { return cuda_stream(stream, detail::current_gpu()); }
+
+context context::cuda_stream(CUstream_st* stream, int device) {
+  return context(detail::make_cuda_backend(device, stream));
+}
 
 context context::sim(std::uint64_t seed) { return context(detail::make_sim_backend(seed)); }
 

@@ -99,6 +99,19 @@ void* null_if_full(cudaError_t status, void* memory) {
   return memory;
 }
 
+/// A copy of host memory that lasts as long as the graph and its instances.
+const void* kept_by(cudaGraph_t graph, const void* from, std::size_t bytes) {
+  using storage = std::vector<std::byte>;
+  const auto* first = static_cast<const std::byte*>(from);
+  auto kept = std::make_unique<storage>(first, first + bytes);
+  const auto destroy = [](void* held) { delete static_cast<storage*>(held); };
+  cudaUserObject_t owner = nullptr;
+  check(cudaUserObjectCreate(&owner, kept.get(), destroy, 1, cudaUserObjectNoDestructorSync), "keep data for a graph");
+  const void* copied = kept.release()->data();
+  check(cudaGraphRetainUserObject(graph, owner, 1, cudaGraphUserObjectMove), "keep data for a graph");
+  return copied;
+}
+
 class cuda_backend final : public backend {
  public:
   cuda_backend(device_info gpu, cudaStream_t queue, bool owns_stream)
@@ -153,6 +166,17 @@ class cuda_backend final : public backend {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy memory");
   }
 
+  void upload(const void* from, void* to, std::size_t bytes) override {
+    const on_device scope(info.index);
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), "query the stream");
+    if (status == cudaStreamCaptureStatusActive) return copy(kept_by(graph, from, bytes), to, bytes);
+    copy(from, to, bytes);
+    // The driver has already read pageable memory. Any other it reads when the copy's turn comes.
+    if (describe_address(from).type != cudaMemoryTypeUnregistered) synchronize();
+  }
+
   void gather(const call& run, const void* from, const index_map& map, void* to, std::int64_t count,
               int item_bytes) override {
     on_cuda::gather(run, from, map, to, count, item_bytes);
@@ -164,6 +188,7 @@ class cuda_backend final : public backend {
   }
 
   bool capturing() override {
+    const on_device scope(info.index);
     cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
     check(cudaStreamIsCapturing(stream, &status), "query the stream");
     return status != cudaStreamCaptureStatusNone;
@@ -228,10 +253,14 @@ std::shared_ptr<backend> make_cuda_backend(int device) {
   return std::make_shared<cuda_backend>(std::move(info), stream, true);
 }
 
-std::shared_ptr<backend> make_cuda_backend(CUstream_st* stream) {
+std::shared_ptr<backend> make_cuda_backend(int device, CUstream_st* stream) {
+  return std::make_shared<cuda_backend>(usable_gpu(device), stream, false);
+}
+
+int current_gpu() {
   int device = 0;
   cudaGetDevice(&device);  // If this fails, usable_gpu says why.
-  return std::make_shared<cuda_backend>(usable_gpu(device), stream, false);
+  return device;
 }
 
 bool is_gpu_memory(const void* address) { return gpu_in_use && describe_address(address).type == cudaMemoryTypeDevice; }

@@ -13,18 +13,6 @@ namespace {
 // Gives a sizing run addresses that are aligned and not null, like those of the real run.
 alignas(call::alignment) std::byte nowhere[1];
 
-class entered {
- public:
-  entered(backend& device, const char* operation) : device_(device), previous_(device.enter(operation)) {}
-  entered(const entered&) = delete;
-  entered& operator=(const entered&) = delete;
-  ~entered() { device_.leave(previous_); }
-
- private:
-  backend& device_;
-  int previous_;
-};
-
 std::size_t padded_total(const call& sized) {
   const std::size_t total = sized.scratch_bytes() + sized.zeroed_bytes();
   return total == 0 ? 0 : total + call::alignment;
@@ -126,6 +114,8 @@ void execute(const context& ctx, const char* operation, const view<std::byte>& w
   const std::size_t needed = padded_total(sized);
   if (needed > 0 && workspace.data() != nullptr) {
     run_in(device, aligned_workspace(ctx, operation, workspace, needed), sized, body);
+  } else if (needed > 0 && device.lender && (needed > backend::most_kept_bytes || device.capturing())) {
+    run_in(device, aligned_workspace(ctx, operation, device.lender(needed), needed), sized, body);
   } else if (needed > 0 && device.capturing()) {
     // A graph may be replayed after the pools have been replaced, or while another call uses them.
     const auto release = [&](std::byte* memory) { device.release_in_order(memory); };

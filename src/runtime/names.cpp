@@ -3,6 +3,7 @@
 #include <lanewise/operation.hpp>
 #include <lanewise/version.hpp>
 
+#include "runtime/backend.hpp"
 #include "runtime/types.hpp"
 
 namespace lanewise {
@@ -29,5 +30,7 @@ std::string_view name_of(device_kind kind) noexcept {
 std::string_view version() noexcept { return LANEWISE_VERSION; }
 
 std::string_view cuda_architectures() noexcept { return LANEWISE_CUDA_ARCHITECTURES; }
+std::string_view detail::why_no_cuda() noexcept { return LANEWISE_NO_CUDA_REASON; }
+std::string_view detail::why_no_sim() noexcept { return LANEWISE_NO_SIM_REASON; }
 
 }  // namespace lanewise

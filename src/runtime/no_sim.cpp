@@ -2,13 +2,14 @@
 #include <lanewise/error.hpp>
 
 #include "runtime/backend.hpp"
+#include "runtime/message.hpp"
 
 namespace lanewise::detail {
 namespace {
 
 [[noreturn]] void refuse() {
   throw device_error(
-      "Lanewise was built without the simulator; build it on x86-64 with g++ 12 or later and Boost.Context");
+      message("Lanewise was built without the simulator, since ", why_no_sim(), "; build it on x86-64 with g++ 12 or later and Boost.Context"));
 }
 
 }  // namespace

@@ -6,7 +6,8 @@
 
 namespace lanewise::sim {
 
-constinit thread_local thread_state* watched __attribute__((tls_model("initial-exec"))) = nullptr;
+std::atomic<const void*> launching_host{nullptr};
+thread_state* in_kernel_code = nullptr;
 index3 thread_index, block_index, block_size, grid_size;
 
 namespace {

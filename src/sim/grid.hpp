@@ -2,6 +2,7 @@
 // Its members are grouped by the files that define them.
 #pragma once
 
+#include <atomic>
 #include <algorithm>
 #include <map>
 #include <string>
@@ -16,8 +17,15 @@
 
 namespace lanewise::sim {
 
+/// The host thread that is inside a launch, and the simulated thread whose kernel code it is running. They are not
+/// thread-local: the fast kind keeps dlopen from loading the library, and the other costs every hook a call.
+extern std::atomic<const void*> launching_host;
+extern thread_state* in_kernel_code;
+
+inline bool launching() { return launching_host.load(std::memory_order_relaxed) == __builtin_thread_pointer(); }
+
 /// The thread whose kernel code is running here, or null. Every hook starts with it.
-extern constinit thread_local thread_state* watched __attribute__((tls_model("initial-exec")));
+inline thread_state* watched() { return launching() ? in_kernel_code : nullptr; }
 
 /// threadIdx, blockIdx, blockDim and gridDim.
 extern index3 thread_index asm("lanewise_sim_thread_index");
@@ -39,7 +47,7 @@ class grid {
   /// The one that is running, for hooks.
   static grid& current() { return *launched; }
 
-  // schedule.cpp. These and the rest are called on the fiber of `watched`.
+  // schedule.cpp. These and the rest are called on the fiber of `watched()`.
   static void enter_kernel(call_site caller);
   void branch(thread_state& thread, call_site caller) {
     if (--thread.budget <= 0 || counting_ || caller.frame < thread.stack + stack_pool::reserve_bytes) {
@@ -47,7 +55,7 @@ class grid {
     }
   }
   void yield(thread_state& thread, call_site caller);
-  std::int64_t steps() const { return steps_ + slice - watched->budget; }
+  std::int64_t steps() const { return steps_ + slice - in_kernel_code->budget; }
 
   /// Adds a fault and ends the launch.
   template <class Message>

@@ -20,7 +20,7 @@ void check_host(const access& made, call_site caller) {
 [[gnu::always_inline]] inline void watch(const volatile void* address, std::size_t bytes, access_kind kind,
                                          strength manner, call_site caller) {
   const access made{static_cast<const std::byte*>(const_cast<const void*>(address)), bytes, kind, manner};
-  thread_state* thread = watched;
+  thread_state* thread = watched();
   if (bytes == 0) return;
   if (thread == nullptr) {
     if (host_watcher != nullptr && may_be_allocated(made.address)) check_host(made, caller);
@@ -40,24 +40,24 @@ void check_host(const access& made, call_site caller) {
 }
 
 void check_alignment(const volatile void* address, std::size_t alignment, call_site caller) {
-  if (watched == nullptr || reinterpret_cast<std::uintptr_t>(address) % alignment == 0) return;
-  grid::current().misaligned(*watched, static_cast<const std::byte*>(const_cast<const void*>(address)), alignment,
+  if (watched() == nullptr || reinterpret_cast<std::uintptr_t>(address) % alignment == 0) return;
+  grid::current().misaligned(*watched(), static_cast<const std::byte*>(const_cast<const void*>(address)), alignment,
                              caller);
 }
 
 /// A fence before an atomic is what makes it a release.
 [[gnu::always_inline]] inline void watch_atomic(const volatile void* address, std::size_t bytes, access_kind kind,
                                                 int order, call_site caller) {
-  if (watched != nullptr && kind != access_kind::load && (order & 7) >= __ATOMIC_RELEASE)
-    grid::current().fence(*watched, caller);
+  if (watched() != nullptr && kind != access_kind::load && (order & 7) >= __ATOMIC_RELEASE)
+    grid::current().fence(*watched(), caller);
   check_alignment(address, bytes, caller);
   const bool acquires = (order & 7) != __ATOMIC_RELAXED && (order & 7) != __ATOMIC_RELEASE;
   watch(address, bytes, kind, acquires ? strength::acquiring : strength::atomic, caller);
 }
 
 thread_state& kernel_thread() {
-  if (watched == nullptr) misused("host code called a function that only kernels can");
-  return *watched;
+  if (watched() == nullptr) misused("host code called a function that only kernels can");
+  return *watched();
 }
 
 // What UndefinedBehaviorSanitizer's hooks are given.
@@ -81,7 +81,7 @@ struct check_description {
 
 void watch_host_code(void (*caught)(const void*, bool, call_site)) { host_watcher = caught; }
 
-bool in_kernel() noexcept { return watched != nullptr; }
+bool in_kernel() noexcept { return watched() != nullptr; }
 
 votes block_barrier(bool vote) noexcept { return grid::current().barrier(kernel_thread(), vote, LANEWISE_SIM_CALLER); }
 
@@ -102,7 +102,7 @@ void begin_atomic(const volatile void* address, unsigned bytes) noexcept {
 
 void fence() noexcept { grid::current().fence(kernel_thread(), LANEWISE_SIM_CALLER); }
 void pause() noexcept { grid::current().yield(kernel_thread(), LANEWISE_SIM_CALLER); }
-std::int64_t steps_taken() noexcept { return watched != nullptr ? grid::current().steps() : 0; }
+std::int64_t steps_taken() noexcept { return watched() != nullptr ? grid::current().steps() : 0; }
 
 void trap(const char* message) noexcept {
   const thread_state& thread = kernel_thread();
@@ -121,11 +121,11 @@ void lanewise_sim_vptr_update(const void* address, void* /*value*/) {
 void lanewise_sim_kernel_entry() { grid::enter_kernel(LANEWISE_SIM_CALLER); }
 
 void lanewise_sim_branch() {
-  if (watched != nullptr) grid::current().branch(*watched, LANEWISE_SIM_CALLER);
+  if (watched() != nullptr) grid::current().branch(*watched(), LANEWISE_SIM_CALLER);
 }
 
 void lanewise_sim_return() {
-  if (watched != nullptr) watched->has_returned = true;
+  if (watched() != nullptr) watched()->has_returned = true;
 }
 
 #define LANEWISE_SIM_ACCESS(name, bytes, kind, manner)                               \
@@ -201,7 +201,7 @@ LANEWISE_SIM_ATOMICS(64)
 void lanewise_sim_atomic_signal_fence(int /*order*/) {}
 
 void lanewise_sim_atomic_thread_fence(int /*order*/) {
-  if (watched != nullptr) grid::current().fence(*watched, LANEWISE_SIM_CALLER);
+  if (watched() != nullptr) grid::current().fence(*watched(), LANEWISE_SIM_CALLER);
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
@@ -210,22 +210,22 @@ void lanewise_sim_type_mismatch_v1(const check_description* check, const void* a
 }
 
 void lanewise_sim_out_of_bounds(const check_description* check, std::uint64_t index) {
-  if (watched == nullptr) return;
+  if (watched() == nullptr) return;
   grid::current().stop(finding_kind::out_of_bounds, LANEWISE_SIM_CALLER, [&] {
     const int unused_bits = 64 - std::min(64, 1 << (check->index_type->size_and_sign >> 1));
     const bool is_signed = (check->index_type->size_and_sign & 1) != 0;
     const std::string value =
         is_signed ? sentence(static_cast<std::int64_t>(index << unused_bits) >> unused_bits) : sentence(index);
-    return sentence(grid::current().who(*watched), " uses index ", value, " of an array of type ", +check->type->name,
+    return sentence(grid::current().who(*watched()), " uses index ", value, " of an array of type ", +check->type->name,
                     '.');
   });
 }
 
 void lanewise_sim_divrem_overflow(const check_description* /*check*/, std::uint64_t /*dividend*/,
                                   std::uint64_t /*divisor*/) {
-  if (watched == nullptr) return;
+  if (watched() == nullptr) return;
   grid::current().stop(finding_kind::division_by_zero, LANEWISE_SIM_CALLER, [] {
-    return grid::current().who(*watched) +
+    return grid::current().who(*watched()) +
            " divides an integer by zero. A GPU goes on, with a result that means nothing.";
   });
 }

@@ -14,8 +14,6 @@ namespace {
 constexpr int steps_per_switch = 24;  // About what one costs, so that the limit takes as long with barriers as without.
 constexpr int turns_that_show_work = 256;
 
-thread_local bool launching = false;
-
 index3 unflattened(std::int64_t rank, index3 sizes) {
   return {static_cast<unsigned>(rank % sizes.x), static_cast<unsigned>(rank / sizes.x % sizes.y),
           static_cast<unsigned>(rank / sizes.x / sizes.y)};
@@ -31,7 +29,7 @@ std::uint64_t grid::roll(std::uint64_t count) {
 outcome grid::run() {
   const std::size_t earlier_findings = owner_.results.findings.size();
   launched = this;
-  launching = true;
+  launching_host = __builtin_thread_pointer();
   block_size = request_.block;
   grid_size = request_.grid;
   stacks_.reset();
@@ -63,7 +61,7 @@ outcome grid::run() {
       resident.erase(chosen);
     }
   }
-  launching = false;
+  launching_host = nullptr;
   drop_lesser_findings(earlier_findings);
   add_to_report();
   return outcome_;
@@ -163,11 +161,11 @@ void grid::run_thread(thread_state& thread) {
                                            });
   }
   running_ = &thread;
-  watched = thread.kernel_frame != nullptr ? &thread : nullptr;
+  in_kernel_code = thread.kernel_frame != nullptr ? &thread : nullptr;
   thread_index = thread.index;
   thread.budget = slice;
   const fibers::transfer_t back = fibers::jump_fcontext(thread.context, nullptr);
-  watched = nullptr;
+  in_kernel_code = nullptr;
   thread.context = back.fctx;
   steps_ += slice - thread.budget + steps_per_switch;
   if (pending_.thread != nullptr) settle_write();
@@ -203,12 +201,12 @@ void grid::abandon() {
 }
 
 void grid::enter_kernel(call_site caller) {
-  if (!launching) misused("a __global__ function was called without a launch");
+  if (!launching()) misused("a __global__ function was called without a launch");
   grid& self = current();
-  watched = self.running_;
-  watched->kernel_frame = caller.frame;
+  in_kernel_code = self.running_;
+  in_kernel_code->kernel_frame = caller.frame;
   if (self.kernel_ == nullptr) self.learn_kernel(caller);
-  self.branch(*watched, caller);
+  self.branch(*in_kernel_code, caller);
 }
 
 void grid::learn_kernel(call_site caller) {

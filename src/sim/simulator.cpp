@@ -53,11 +53,11 @@ outcome simulator::run(const launch& request, std::size_t shared_limit) {
 void simulator::find_crash(int signal, const std::byte* instruction, const void* const* stack) {
   finding added{.kind = signal == SIGFPE ? finding_kind::division_by_zero : finding_kind::out_of_bounds,
                 .level = severity::fault};
-  added.message = watched != nullptr ? grid::current().who(*watched) : "Host code";
+  added.message = watched() != nullptr ? grid::current().who(*watched()) : "Host code";
   added.message += signal == SIGFPE
                        ? " divided by zero, or the least integer by -1."
                        : " crashed on a bad address, here or in a call from here. Check each pointer and size.";
-  if (watched != nullptr) added.kernel = grid::current().close_after_crash();
+  if (watched() != nullptr) added.kernel = grid::current().close_after_crash();
   // A library's frames cannot be walked, but the address that it will return to is not far up the stack.
   code_place place = place_of(instruction + 1);
   for (int word = 0; word < 256 && (place.row == nullptr || place.borrowed()); ++word) place = place_of(stack[word]);

@@ -48,6 +48,10 @@ struct argument {
 /// The whole array as one line, last index fastest.
 index_map flat_map(const argument& array);
 
+/// Whether the ranges of addresses that they span meet, and whether they are the very same items in the same order.
+bool overlap(const argument& first, const argument& second);
+bool same_items(const argument& first, const argument& second);
+
 /// The context's device can read the array.
 void check_input(const context& ctx, const char* operation, const argument& array);
 

@@ -1,0 +1,127 @@
+"""Times the Python package against PyTorch, CuPy and JAX on their own arrays, and prints a Markdown table.
+
+Usage: python bench/python_libraries.py [TEXT...], which runs the cases whose row has one of those texts, or all.
+The exit status is 1 if a result is wrong or a bar is missed. docs/performance.md has the method.
+"""
+
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Or JAX takes most of the GPU's memory.
+
+import cupy
+import jax
+import torch
+
+import lanewise as lw
+
+ROUNDS = 15
+BATCH_SECONDS = 0.01
+
+
+@dataclass
+class Case:
+    name: str
+    rival: str
+    ours: Callable[[], Any]
+    theirs: Callable[[], Any]
+    is_right: Callable[[Any], bool]
+    bar: float | None = None
+
+
+def agrees_with(exact: Callable[[], Any]) -> Callable[[Any], bool]:
+    """Every input is positive, so a relative bound holds for each sum."""
+
+    def check(result: Any) -> bool:
+        got, wanted = torch.from_dlpack(result), exact()
+        return bool(got.shape == wanted.shape and torch.allclose(got.double(), wanted.double(), rtol=1e-4, atol=0))
+
+    return check
+
+
+def vector_cases(size: int, label: str, torch_bar: float, cupy_bar: float | None) -> Iterator[Case]:
+    values = torch.rand(size, device="cuda")
+    in_cupy, in_jax = cupy.from_dlpack(values), jax.numpy.from_dlpack(values)
+    name, right = f"`cumsum`, {label} f32", agrees_with(lambda: values.double().cumsum(0))
+    yield Case(name, "PyTorch", partial(lw.cumsum, values), partial(torch.cumsum, values, 0), right, torch_bar)
+    yield Case(name, "CuPy", partial(lw.cumsum, in_cupy), partial(cupy.cumsum, in_cupy), right, cupy_bar)
+    yield Case(name, "JAX", partial(lw.cumsum, in_jax), partial(jax.jit(jax.numpy.cumsum), in_jax), right)
+
+    name, right = f"`sum`, {label} f32", agrees_with(lambda: values.double().sum())
+    yield Case(name, "PyTorch", partial(lw.sum, values), partial(torch.sum, values), right)
+    yield Case(name, "CuPy", partial(lw.sum, in_cupy), partial(cupy.sum, in_cupy), right)
+    name, right = f"`argmax`, {label} f32", lambda result: bool(result == values.argmax())
+    yield Case(name, "PyTorch", partial(lw.argmax, values), partial(torch.argmax, values), right)
+
+    def counts() -> Any:
+        return lw.histogram(values, 256, (0, 1))[0]
+
+    name, right = f"`histogram`, {label} f32, 256 bins", agrees_with(lambda: (values * 256).long().bincount(None, 256))
+    yield Case(name, "PyTorch", counts, partial(torch.histc, values, 256, 0, 1), right)
+    yield Case(name, "CuPy", lambda: lw.histogram(in_cupy, 256, (0, 1))[0], partial(cupy.histogram, in_cupy, 256, (0, 1)), right)
+
+
+def matrix_cases(axis: int) -> Iterator[Case]:
+    matrix = torch.rand(16384, 16384, device="cuda")
+    name, right = f"`sum`, 16,384² f32, axis {axis}", agrees_with(lambda: matrix.double().sum(axis))
+    yield Case(name, "PyTorch", partial(lw.sum, matrix, axis), partial(torch.sum, matrix, axis), right, 0.8)
+    name, right = f"`cumsum`, 16,384² f32, axis {axis}", agrees_with(lambda: matrix.double().cumsum(axis))
+    yield Case(name, "PyTorch", partial(lw.cumsum, matrix, axis), partial(torch.cumsum, matrix, axis), right)
+
+
+def all_cases() -> Iterator[Case]:
+    yield from vector_cases(2**28, "2^28", torch_bar=1.2, cupy_bar=2.4)
+    yield from matrix_cases(0)
+    yield from matrix_cases(1)
+    yield from vector_cases(4096, "4,096", torch_bar=1.0, cupy_bar=None)
+
+
+def seconds_per_call(call: Callable[[], Any], calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        result = call()
+    if isinstance(result, jax.Array):
+        result.block_until_ready()  # Its work may not have reached the GPU yet.
+    torch.cuda.synchronize()
+    return (time.perf_counter() - start) / calls
+
+
+def median_seconds(sides: list[Callable[[], Any]]) -> list[float]:
+    for side in sides:
+        seconds_per_call(side, 3)
+    batches = [max(3, round(BATCH_SECONDS / seconds_per_call(side, 10))) for side in sides]
+    rounds = [[seconds_per_call(*each) for each in zip(sides, batches, strict=True)] for _ in range(ROUNDS)]
+    return [statistics.median(samples) for samples in zip(*rounds, strict=True)]
+
+
+def main(texts: list[str]) -> int:
+    print(
+        f"Measured on {torch.cuda.get_device_name()}, with Python {sys.version.split()[0]}, PyTorch {torch.__version__},"
+        f" CuPy {cupy.__version__} and JAX {jax.__version__}.\n\n"
+        "| Call | Arrays and rival | Ours, µs | Theirs, µs | Ratio | Bar |\n| --- | --- | --- | --- | --- | --- |"
+    )
+    failed = False
+    for case in all_cases():
+        row = f"| {case.name} | {case.rival} |"
+        if texts and not any(text in row for text in texts):
+            continue
+        if not case.is_right(case.ours()):
+            print(row, "**wrong** | | | |")
+            failed = True
+            continue
+        ours, theirs = median_seconds([case.ours, case.theirs])
+        missed = case.bar is not None and theirs / ours < case.bar
+        failed |= missed
+        bar = f"{case.bar or ''}{' **missed**' if missed else ''}"
+        print(row, f"{ours * 1e6:,.1f} | {theirs * 1e6:,.1f} | {theirs / ours:.2f}× | {bar} |", flush=True)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

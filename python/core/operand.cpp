@@ -1,0 +1,195 @@
+#include "operand.hpp"
+
+#include <nanobind/operators.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <lanewise/detail/arrays.hpp>
+#include <lanewise/detail/execute.hpp>
+#include <lanewise/error.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/array.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/message.hpp"
+
+namespace lanewise::python {
+namespace {
+
+using namespace nb::literals;
+using detail::message;
+
+struct item_type {
+  const char* name;
+  nb::dlpack::dtype exchanged;
+  dtype stored;
+};
+
+template <class T>
+constexpr item_type named(const char* name) {
+  return {name, nb::dtype<T>(), dtype_of<T>};
+}
+
+constexpr item_type item_types[] = {
+    named<float>("float32"),       named<double>("float64"),       named<std::int64_t>("int64"),
+    named<std::int32_t>("int32"),  named<std::int16_t>("int16"),   named<std::int8_t>("int8"),
+    named<std::uint64_t>("uint64"), named<std::uint32_t>("uint32"), named<std::uint16_t>("uint16"),
+    named<std::uint8_t>("uint8"),  {"bool", nb::dtype<bool>(), dtype::u8}};
+
+place place_of(const nb::ndarray<nb::ro>& handle, std::uintptr_t stream) {
+  switch (handle.device_type()) {
+    case nb::device::cpu::value:
+    case nb::device::cuda_host::value: return {};
+    case nb::device::cuda::value:
+    case nb::device::cuda_managed::value: return {device_kind::cuda, handle.device_id(), stream};
+    default: throw type_error("it is on neither the CPU nor a CUDA GPU; move it to one of those");
+  }
+}
+
+operand imported(nb::object source, const nb::capsule& exported, std::uintptr_t stream) {
+  auto handle = nb::cast<nb::ndarray<nb::ro>>(exported, false);
+  const place where = place_of(handle, stream);
+  const auto* type = std::ranges::find(item_types, handle.dtype(), &item_type::exchanged);
+  if (type == std::end(item_types)) return {std::move(source), {}, "", {}, where};
+  const std::size_t rank = handle.ndim();
+  if (rank > max_rank) throw value_error(message("it has ", rank, " dimensions; reshape it to ", max_rank, " or fewer"));
+
+  std::array<std::int64_t, max_rank> strides{};
+  const int bytes = size_of(type->stored);
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    // CuPy divides a negative byte stride as if it were unsigned. This undoes that, and changes no true stride.
+    strides[axis] = static_cast<std::int64_t>(static_cast<std::uint64_t>(handle.stride(axis)) * bytes) / bytes;
+  }
+  const any_view items(const_cast<void*>(handle.data()), type->stored, {handle.shape_ptr(), rank},
+                       {strides.data(), rank});
+  return {std::move(source), std::move(handle), type->name, items, where};
+}
+
+operand allocated(const place& where, const shape& extents, std::string_view type_name) {
+  const auto* type = std::ranges::find(item_types, type_name, &item_type::name);
+  if (type == std::end(item_types)) throw type_error(message("there is no item type '", type_name, "'"));
+  // At least one item, since some libraries refuse a null address.
+  const std::int64_t size = std::max<std::int64_t>(any_view(nullptr, type->stored, extents).size(), 1);
+  std::unique_ptr<array> memory;
+  {
+    const nb::gil_scoped_release unlocked;
+    memory = std::make_unique<array>(*lease(where), type->stored, shape{size});
+  }
+  void* data = memory->bytes().data();
+  const nb::capsule owner(memory.release(), [](void* held) noexcept { delete static_cast<array*>(held); });
+  const std::vector<std::size_t> sizes(extents.begin(), extents.end());
+  const int device = where.kind == device_kind::cuda ? nb::device::cuda::value : nb::device::cpu::value;
+  nb::ndarray<nb::array_api> exported(data, sizes.size(), sizes.data(), owner, nullptr, type->exchanged, device,
+                                      where.index);
+  return {exported.cast(), {}, type->name, {data, type->stored, extents}, where};
+}
+
+bool is_dense(const operand& array) { return detail::flat_map({"", array.items}).dense(); }
+
+operand with_layout(operand array, const shape& extents, const shape& strides) {
+  array.items = {array.items.data(), array.items.type(), extents, strides};
+  return array;
+}
+
+/// The same items with an axis of one put in at each of these positions, which rise.
+operand with_unit_axes(const operand& array, const std::vector<int>& axes) {
+  shape extents(array.items.extents().begin(), array.items.extents().end());
+  shape strides(array.items.strides().begin(), array.items.strides().end());
+  for (const int axis : axes) {
+    extents.insert(extents.begin() + axis, 1);
+    strides.insert(strides.begin() + axis, 1);
+  }
+  return with_layout(array, extents, strides);
+}
+
+/// The same items with the axes sorted by stride, so that a transposed array is dense again.
+operand in_memory_order(const operand& array) {
+  if (is_dense(array)) return array;
+  std::vector<int> axes(array.items.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  std::ranges::stable_sort(axes, std::greater{}, [&](int axis) { return std::abs(array.items.strides()[axis]); });
+  shape extents;
+  shape strides;
+  for (const int axis : axes) {
+    extents.push_back(array.items.extents()[axis]);
+    strides.push_back(array.items.strides()[axis]);
+  }
+  return with_layout(array, extents, strides);
+}
+
+/// Waits.
+void copy_to_host(const operand& from, void* to) {
+  const lease ctx(from.where);
+  ctx->backend().refuse_capture("copy to another device");
+  const detail::index_map map = detail::flat_map({"", from.items});
+  const int item_bytes = size_of(from.items.type());
+  const std::int64_t size = from.items.size();
+  // A kernel gathers into its own device's memory. This is not scratch, since the context would keep that.
+  const bool staged = !map.dense() && from.where.kind != device_kind::cpu;
+  buffer<std::byte> gathered(*ctx, staged ? size * item_bytes : 0);
+  detail::execute(*ctx, "copy", {}, [&](const detail::call& run) {
+    run.gather(from.items.data(), map, staged ? gathered.data() : to, size, item_bytes);
+    run.copy(gathered.data(), to, gathered.size());
+  });
+  ctx->synchronize();
+}
+
+/// Between any two places, through the host. `to` is dense. A copy to a GPU is ordered on its stream.
+void copy_between(const operand& from, const operand& to) {
+  detail::check_size("copy", {"to", to.items}, from.items.size(), "as many as from");
+  detail::check_dense("copy", {"to", to.items});
+  const std::int64_t bytes = to.items.size() * size_of(to.items.type());
+  if (bytes == 0) return;
+  if (to.where.kind == device_kind::cpu) return copy_to_host(from, to.items.data());
+  const bool ready = from.where.kind == device_kind::cpu && is_dense(from);
+  buffer<std::byte> on_host(*lease({}), ready ? 0 : bytes);
+  if (!ready) copy_to_host(from, on_host.data());
+  lease(to.where)->backend().upload(ready ? from.items.data() : on_host.data(), to.items.data(), bytes);
+}
+
+nb::typed<nb::tuple, int, nb::ellipsis> shape_of(const operand& array) {
+  auto extents = nb::steal<nb::tuple>(PyTuple_New(array.items.rank()));
+  for (int axis = 0; axis < array.items.rank(); ++axis) {
+    PyTuple_SetItem(extents.ptr(), axis, nb::int_(array.items.extents()[axis]).release().ptr());
+  }
+  return extents;
+}
+
+}  // namespace
+
+void bind_operands(nb::module_& module) {
+  using unlocked = nb::call_guard<nb::gil_scoped_release>;
+  nb::enum_<device_kind>(module, "DeviceKind")
+      .value("cpu", device_kind::cpu)
+      .value("cuda", device_kind::cuda)
+      .value("sim", device_kind::sim);
+
+  nb::class_<place>(module, "Place")
+      .def(nb::init<device_kind, int>(), "kind"_a, "index"_a)
+      .def(nb::self == nb::self, nb::sig("def __eq__(self, other: object, /) -> bool"))
+      .def_prop_ro("device", &place::device)
+      .def("is_capturing", [](const place& where) { return lease(where)->backend().capturing(); })
+      .def("wait", [](const place& where) { lease(where)->synchronize(); }, unlocked());
+
+  nb::class_<operand>(module, "Operand")
+      .def_prop_ro("source", [](const operand& array) { return nb::borrow<nb::any>(array.source); })
+      .def_prop_ro("place", [](const operand& array) { return array.where; })
+      .def_ro("type", &operand::type)
+      .def_prop_ro("shape", shape_of)
+      .def_prop_ro("size", [](const operand& array) { return array.items.size(); })
+      .def_prop_ro("is_dense", is_dense)
+      .def("with_unit_axes", with_unit_axes)
+      .def("in_memory_order", in_memory_order)
+      .def("overlaps", [](const operand& a, const operand& b) { return detail::overlap({"", a.items}, {"", b.items}); })
+      .def("is_same", [](const operand& a, const operand& b) { return detail::same_items({"", a.items}, {"", b.items}); });
+
+  module.def("imported", imported, "source"_a, "exported"_a, "stream"_a,
+             nb::sig("def imported(source: object, exported: object, stream: int) -> Operand"));
+  module.def("allocated", allocated, "place"_a, "shape"_a, "type"_a);
+  module.def("copy", copy_between, "source"_a, "destination"_a, unlocked());
+}
+
+}  // namespace lanewise::python

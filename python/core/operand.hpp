@@ -1,0 +1,25 @@
+// An array as the patterns need it: where its items are, and what keeps them alive.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <lanewise/view.hpp>
+
+#include "contexts.hpp"
+
+namespace lanewise::python {
+
+namespace nb = nanobind;
+
+struct operand {
+  nb::object source;  ///< The caller's own array, or for memory of ours an object that exports it through DLPack.
+  nb::ndarray<nb::ro> handle;
+  const char* type;  ///< NumPy's name, or empty for a type that no pattern takes. "bool" has items of u8.
+  any_view items;
+  place where;
+};
+
+void bind_operands(nb::module_& module);
+
+}  // namespace lanewise::python

@@ -1,0 +1,126 @@
+// One binding for each function of the C++ API. The package has already put every array on the device that runs the
+// call, and holds NumPy's rules for types and shapes.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <lanewise/lanewise.hpp>
+
+#include "operand.hpp"
+#include "runtime/backend.hpp"
+
+namespace lanewise::python {
+namespace {
+
+/// The variant's name, its block size and its tile.
+using rung = std::tuple<std::string_view, int, int>;
+
+/// Gives that many bytes on the call's device.
+using lender = nb::typed<nb::callable, operand(std::size_t)>;
+
+template <class Options>
+Options with_rung(Options options, const rung& chosen) {
+  std::tie(options.variant, options.block_size, options.tile) = chosen;
+  return options;
+}
+
+/// Calls `body(context)` on the array's device and stream, without the GIL.
+template <class Body>
+auto run_beside(const operand& array, const lender& lend, const Body& body) {
+  std::vector<nb::object> loans;
+  const nb::gil_scoped_release unlocked;
+  const lease ctx(array.where);
+  ctx->backend().lender = [&](std::size_t bytes) {
+    const nb::gil_scoped_acquire locked;
+    const any_view& items = nb::cast<const operand&>(loans.emplace_back(lend(bytes))).items;
+    return view(static_cast<std::byte*>(items.data()), items.size());
+  };
+  return body(*ctx);
+}
+
+any_const_view items_of(const operand* array) { return array != nullptr ? array->items : any_const_view(); }
+
+void bind_folds(nb::module_& module) {
+  nb::enum_<op>(module, "Operation")
+      .value("sum", op::sum)
+      .value("min", op::min)
+      .value("max", op::max)
+      .value("argmin", op::argmin)
+      .value("argmax", op::argmax);
+
+  module.def("reduce", [](const lender& lend, const rung& chosen, const operand& in, const operand& out, op operation,
+                          std::optional<int> axis) {
+    const auto options = with_rung(reduce_options{.op = operation, .axis = axis}, chosen);
+    run_beside(in, lend, [&](const context& ctx) { reduce(ctx, in.items, out.items, options); });
+  });
+
+  module.def("scan", [](const lender& lend, const rung& chosen, const operand& in, const operand& out, op operation,
+                        std::optional<int> axis, bool exclusive) {
+    const auto options = with_rung(scan_options{.op = operation, .axis = axis}, chosen);
+    const auto scan = exclusive ? exclusive_scan : inclusive_scan;
+    run_beside(in, lend, [&](const context& ctx) { scan(ctx, in.items, out.items, options); });
+  });
+}
+
+void bind_histogram(nb::module_& module) {
+  using namespace nb::literals;
+  module.attr("MAX_BINS") = max_bins;
+  nb::class_<bin_range>(module, "BinRange").def(nb::init<double, double, bool>());
+
+  module.def(
+      "histogram",
+      [](const lender& lend, const rung& chosen, const operand& values, const operand& counts,
+         std::optional<bin_range> range, const operand* edges, const operand* weights) {
+        const auto options =
+            with_rung(histogram_options{.range = range, .edges = items_of(edges), .weights = items_of(weights)}, chosen);
+        run_beside(values, lend, [&](const context& ctx) { histogram(ctx, values.items, counts.items, options); });
+      },
+      "lend"_a, "rung"_a, "values"_a, "counts"_a, "range"_a.none(), "edges"_a.none(), "weights"_a.none());
+
+  module.def("histogram_range", [](const lender& lend, const operand& values) {
+    const auto range = run_beside(values, lend, [&](const context& ctx) { return histogram_range(ctx, values.items); });
+    return std::pair(range.low, range.high);
+  });
+
+  // Whether the range's even bins lie on exactly these edges.
+  module.def("has_edges", [](const operand& values, const bin_range& range,
+                             const nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>& edges) {
+    const auto bins = static_cast<std::int64_t>(edges.size()) - 1;
+    return std::ranges::equal(histogram_edges(values.items.type(), range, bins), std::span(edges.data(), edges.size()));
+  });
+
+  module.def("validate_edges", [](const operand& edges) { validate_edges(*lease(edges.where), edges.items); },
+ nb::call_guard<nb::gil_scoped_release>());
+}
+
+void bind_partition(nb::module_& module) {
+  module.attr("MAX_PARTITIONS") = max_partitions;
+
+  module.def("partition", [](const lender& lend, const rung& chosen, const operand& keys, const operand& keys_out,
+                             const operand& offsets, int start_bit, bool hash) {
+    const auto options = with_rung(partition_options{offsets.items.size() - 1, start_bit, hash}, chosen);
+    run_beside(keys, lend,
+               [&](const context& ctx) { partition(ctx, keys.items, keys_out.items, offsets.items, options); });
+  });
+
+  module.def("partition_pairs",
+             [](const lender& lend, const rung& chosen, const operand& keys, const operand& values,
+                const operand& keys_out, const operand& values_out, const operand& offsets, int start_bit, bool hash) {
+               const auto options = with_rung(partition_options{offsets.items.size() - 1, start_bit, hash}, chosen);
+               run_beside(keys, lend, [&](const context& ctx) {
+                 partition_pairs(ctx, keys.items, values.items, keys_out.items, values_out.items, offsets.items, options);
+               });
+             });
+}
+
+}  // namespace
+
+void bind_patterns(nb::module_& module) {
+  bind_folds(module);
+  bind_histogram(module);
+  bind_partition(module);
+}
+
+}  // namespace lanewise::python

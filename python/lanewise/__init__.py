@@ -1,0 +1,52 @@
+"""Parallel patterns for NumPy, PyTorch, CuPy and JAX arrays, on the CPU, a GPU or a simulated GPU.
+
+>>> import lanewise as lw
+>>> lw.cumsum([3, 1, 2])
+array([3, 4, 6])
+
+A function with NumPy's name gives NumPy's answer. It reads an array where that lies, and returns the same kind of
+array on the same device, ordered on the current stream. Every pattern also takes these keywords:
+
+device
+    "cpu", "cuda", "cuda:N" or "sim": run there, at the cost of copying the arrays there and the results back.
+variant
+    A name from `variants`. The default is "tuned".
+block_size, tile
+    For the teaching variants that take them.
+"""
+
+from . import _core
+from ._bench import BenchResult, bench
+from ._catalog import Device, Variant, devices, patterns, variants
+from ._core import UnsupportedError
+from ._histogram import histogram
+from ._partition import radix_partition
+from ._reduce import argmax, argmin, max, min, sum
+from ._scan import cummax, cummin, cumsum
+
+__version__: str = _core.version()
+
+__all__ = [
+    "BenchResult",
+    "Device",
+    "UnsupportedError",
+    "Variant",
+    "argmax",
+    "argmin",
+    "bench",
+    "cummax",
+    "cummin",
+    "cumsum",
+    "devices",
+    "histogram",
+    "max",
+    "min",
+    "patterns",
+    "radix_partition",
+    "sum",
+    "variants",
+]
+
+# Tracebacks and pickles then hold the public names, and not those of modules that may move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

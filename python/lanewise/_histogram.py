@@ -1,0 +1,112 @@
+"""Histogram: how many values fall in each bin."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _core, _reduce, _types
+from ._call import Call, whole_number
+from ._core import BinRange, Operand
+from ._libraries import NUMPY, library_of
+from ._types import Array
+
+
+def _on_host(number: Any) -> Any:
+    """One such as `tensor.min()` keeps its type, since NumPy's edges depend on that."""
+    return number if library_of(number) is NUMPY else np.dtype(_types.name_of(number.dtype)).type(float(number))
+
+
+def _even_edges(call: Call, values: Operand, bins: int, limits: Any) -> tuple[Operand, BinRange | None]:
+    """NumPy's edges, and the range too if the library's faster even bins lie on just those."""
+    type = "uint8" if values.type == "bool" else values.type
+    if limits is None:
+        low, high = _core.histogram_range(call.scratch, values)
+        # NumPy's own limits would have the type of the values, and an empty array's are plain numbers.
+        limits = (np.float32(low), np.float32(high)) if type == "float32" and values.size else (low, high)
+    try:
+        low, high = map(_on_host, limits)
+        edges = np.histogram_bin_edges(np.empty(0, type), bins, (low, high))
+    except (TypeError, ValueError) as cause:
+        kind = ValueError if isinstance(cause, ValueError) else TypeError
+        raise kind(f"histogram: a range of {limits!r} cannot be cut into {bins} bins: {cause}") from None
+    even = BinRange(float(low), float(high), np.result_type(low, high) == np.float32)
+    return call.open("range", edges), even if _core.has_edges(values, even, edges.astype(np.float64)) else None
+
+
+def _given_edges(call: Call, bins: Array) -> Operand:
+    edges = call.open("bins", bins)
+    if len(edges.shape) != 1 or edges.size < 2:
+        raise ValueError(f"histogram: bins has shape {edges.shape}; give a number, or a row of 2 or more edges")
+    if not edges.place.is_capturing():  # A graph cannot wait for the answer.
+        _core.validate_edges(edges)
+    return edges
+
+
+def _opened_weights(call: Call, weights: Array) -> Operand:
+    opened = call.open("weights", weights)
+    if opened.shape != call.home.shape:
+        raise ValueError(f"histogram: weights has shape {opened.shape} and a has {call.home.shape}; they must be equal")
+    return opened
+
+
+def histogram(
+    a: Array,
+    bins: int | Array = 10,
+    range: tuple[float, float] | None = None,
+    density: bool | None = None,
+    weights: Array = None,
+    *,
+    out: Array = None,
+    device: object = None,
+    variant: str | None = None,
+    block_size: int | None = None,
+    tile: int | None = None,
+) -> tuple[Array, Array]:
+    """The count in each bin and the bins' edges, as `numpy.histogram` gives them.
+
+    `bins` is a number of even bins over `range`, up to 2**24, or a row of edges that do not decrease. A bin holds its
+    left edge, and the last holds its right edge too. With `weights`, a bin gets the sum of theirs, added in float64.
+    With `density`, that is divided by the bin's width and by the total. `out` takes the counts.
+
+    With no `range` the call finds the least and greatest value, skipping NaN, and so it waits for the GPU. It also
+    waits to check edges that are on a GPU, except while a graph is being captured.
+
+    >>> counts, edges = lw.histogram([0, 1, 2, 3, 4], bins=4)
+    >>> counts
+    array([1, 1, 1, 2])
+    >>> edges
+    array([0., 1., 2., 3., 4.])
+    >>> lw.histogram([1, 5, 7], bins=[0, 2, 10], weights=[0.5, 1.0, 2.0])[0]
+    array([0.5, 3. ])
+    """
+    call = Call("histogram", "a", a, device, variant, block_size, tile)
+    if isinstance(bins, str):
+        raise TypeError(f"histogram: bins is {bins!r}; give a number, or the edges from numpy.histogram_bin_edges")
+    target = call.open_out(out)
+    if weights is None:
+        values = call.read(call.home if call.home.is_dense else call.home.in_memory_order())
+        type, amounts = call.index_type(values.size), None
+    else:
+        given = _opened_weights(call, weights)
+        values = call.read(call.home)
+        type = call.library.usable(given.type)
+        amounts = call.read(given if given.type in _types.FLOATS else call.converted(given, "float64"))
+
+    if np.ndim(bins) == 0:
+        edges, even = _even_edges(call, values, whole_number("histogram", "bins", bins, 1, _core.MAX_BINS), range)
+    else:
+        edges, even = _given_edges(call, bins), None
+    uneven = None if even else call.read(edges if edges.type == values.type else call.converted(edges, "float64"))
+
+    computed = "int64" if amounts is None else "float64"
+    shape = (edges.size - 1,)
+    counts = call.room(shape, computed, target, dense=True)
+    _core.histogram(call.scratch, call.rung, values, counts, even, uneven, amounts)
+    returned_edges = call.deliver_input(edges)
+    if not density:
+        return call.deliver(counts, type, out), returned_edges
+
+    real = call.library.usable("float64")
+    totals, bounds = call.deliver(counts, real), call.library.convert(returned_edges, real)
+    densities = totals / (bounds[1:] - bounds[:-1]) / _reduce.sum(totals)
+    return call.assigned(out, densities), returned_edges

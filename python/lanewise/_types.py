@@ -1,0 +1,47 @@
+"""Item types, which the package passes around under NumPy's names, and NumPy's rules for them."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+# An array of NumPy, PyTorch, CuPy or JAX, or whatever NumPy can make one of.
+Array: TypeAlias = Any
+Shape: TypeAlias = tuple[int, ...]
+
+FLOATS = ("float32", "float64")
+INTEGERS = ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
+NAMES = ("bool", *INTEGERS, *FLOATS)
+NAME_OF_NUMPY_TYPE = {np.dtype(name): name for name in NAMES}
+CHOICES = "bool, an 8- to 64-bit integer, float32 or float64"
+
+_DEFAULT_SUM_TYPE = {name: name if name in FLOATS else "uint64" if name[0] == "u" else "int64" for name in NAMES}
+
+
+def name_of(dtype: Any) -> str:
+    """The name of a type that is given in NumPy's way or in PyTorch's."""
+    if type(dtype).__module__ == "torch":
+        return str(dtype).removeprefix("torch.")
+    described = np.dtype(dtype)
+    return NAME_OF_NUMPY_TYPE.get(described) or described.name
+
+
+def sum_type(operation: str, items: str, dtype: Any, out_type: str | None) -> str:
+    """The type in which NumPy adds."""
+    if dtype is not None:
+        chosen = name_of(dtype)
+    elif out_type is None:
+        return _DEFAULT_SUM_TYPE[items]
+    elif items in FLOATS or out_type in FLOATS:
+        chosen = name_of(np.promote_types(items, out_type))
+    else:
+        chosen = out_type  # Integers wrap, so no wider type would leave another answer in it.
+    if chosen not in INTEGERS and chosen not in FLOATS:
+        raise TypeError(f"{operation}: it cannot add in {chosen}; give an 8- to 64-bit integer, float32 or float64")
+    return chosen
+
+
+def has_sum_kernel(items: str, total: str) -> bool:
+    """Whether the library adds such items in that type with no conversion first."""
+    if items in FLOATS:
+        return total in (items, "float64")
+    return total in (items, "int64", "uint64")

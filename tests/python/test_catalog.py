@@ -1,0 +1,67 @@
+"""Variants, devices and benchmarks."""
+
+import numpy as np
+import pytest
+
+import lanewise as lw
+from kinds import LABELS, need_device, run_python, same
+
+KEYS = np.random.default_rng(1).integers(0, 256, 200, dtype=np.uint32)
+# One call that every rung of the pattern takes, and its answer.
+SAMPLES = {
+    "reduce": (lambda **how: lw.sum(KEYS.astype("f4"), **how), KEYS.sum(dtype="f4")),
+    "scan": (lambda **how: lw.cumsum(KEYS, dtype="u4", **how), KEYS.cumsum(dtype="u4")),
+    "histogram": (lambda **how: lw.histogram(KEYS.astype("f4"), 8, (0, 256), **how)[0], np.bincount(KEYS // 32)),
+    "partition": (lambda **how: lw.radix_partition(KEYS, 4, **how)[0] % 4, np.sort(KEYS % 4)),
+}
+
+
+@pytest.mark.parametrize("pattern", lw.patterns())
+def test_every_variant_can_be_named(device, pattern):
+    call, expected = SAMPLES[pattern]
+    variants = lw.variants(pattern, device)
+    assert variants[-1].name == "tuned"
+    for variant in variants:
+        same(call(device=device, variant=variant.name), expected)
+
+
+def test_a_rung_gets_its_options_and_may_decline():
+    need_device("sim")
+    rung = next(variant for variant in lw.variants("scan") if variant.name == "kogge_stone")
+    assert "sim" in rung.devices
+    assert rung.takes_block_size
+    items = np.ones(100, np.float32)
+    same(lw.cumsum(items, device="sim", variant=rung.name, block_size=128), np.cumsum(items))
+    with pytest.raises(lw.UnsupportedError, match="'kogge_stone' with block_size 64 declines") as caught:
+        lw.cumsum(items, device="sim", variant=rung.name, block_size=64)
+    assert isinstance(caught.value, ValueError)
+
+
+def test_a_device_can_be_passed_as_it_is_listed():
+    assert [lw.sum([1, 2], device=device) for device in lw.devices()] == [3] * len(LABELS)
+
+
+def test_the_module_says_what_it_can_use():
+    lines = run_python("import runpy; runpy.run_module('lanewise', run_name='__main__')").splitlines()
+    assert lines[0].startswith(f"Lanewise {lw.__version__}")
+    assert [line.split()[0] for line in lines[1 : 1 + len(LABELS)]] == LABELS
+    assert any("no GPU can be used" in line for line in lines) == ("cuda:0" not in LABELS)
+
+
+def test_importing_brings_no_other_library():
+    assert run_python("import sys, lanewise; print({'torch', 'cupy', 'jax'} & set(sys.modules))") == "set()\n"
+
+
+def test_bench_on_the_cpu():
+    [result] = lw.bench("reduce/f32/2^10", device="cpu")
+    assert (result.case, result.variant, result.baseline) == ("cpu/reduce/f32/2^10", "tuned", "threaded memcpy")
+    assert result.ratio == result.baseline_ms / result.ms
+    assert result.bytes_per_second * result.ms / 1e3 == pytest.approx(4 * 2**10, abs=8)
+    assert "GB/s" in str(result)
+
+
+@pytest.mark.filterwarnings("ignore:.*is left out of")
+def test_bench_on_a_gpu_finds_its_baseline(gpu):
+    results = lw.bench("scan/u32/2^10", ladder=True)
+    assert [result.variant for result in results] == [variant.name for variant in lw.variants("scan", "cuda")]
+    assert results[-1].baseline.startswith("CUB")
