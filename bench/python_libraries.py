@@ -64,7 +64,13 @@ def vector_cases(size: int, label: str, torch_bar: float, cupy_bar: float | None
 
     name, right = f"`histogram`, {label} f32, 256 bins", agrees_with(lambda: (values * 256).long().bincount(None, 256))
     yield Case(name, "PyTorch", counts, partial(torch.histc, values, 256, 0, 1), right)
-    yield Case(name, "CuPy", lambda: lw.histogram(in_cupy, 256, (0, 1))[0], partial(cupy.histogram, in_cupy, 256, (0, 1)), right)
+    yield Case(
+        name,
+        "CuPy",
+        lambda: lw.histogram(in_cupy, 256, (0, 1))[0],
+        partial(cupy.histogram, in_cupy, 256, (0, 1)),
+        right,
+    )
 
 
 def matrix_cases(axis: int) -> Iterator[Case]:
@@ -102,8 +108,8 @@ def median_seconds(sides: list[Callable[[], Any]]) -> list[float]:
 
 def main(texts: list[str]) -> int:
     print(
-        f"Measured on {torch.cuda.get_device_name()}, with Python {sys.version.split()[0]}, PyTorch {torch.__version__},"
-        f" CuPy {cupy.__version__} and JAX {jax.__version__}.\n\n"
+        f"Measured on {torch.cuda.get_device_name()}, with Python {sys.version.split()[0]},"
+        f" PyTorch {torch.__version__}, CuPy {cupy.__version__} and JAX {jax.__version__}.\n\n"
         "| Call | Arrays and rival | Ours, µs | Theirs, µs | Ratio | Bar |\n| --- | --- | --- | --- | --- | --- |"
     )
     failed = False

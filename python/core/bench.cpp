@@ -36,7 +36,8 @@ measured run_bench(const std::vector<std::string>& prefixes, std::optional<place
   const auto cases = bench::select_cases(prefixes, chosen.device().kind, wanted);
   measured results;
   if (chosen.device().kind == device_kind::cuda) {
-    // A context of its own, whose scratch goes with it. The timer makes its GPU current, and leaving puts back the caller's.
+    // A context of its own, whose scratch goes with it. The timer makes its GPU current, and leaving puts back the
+    // caller's.
     const context gpu = context::cuda(chosen.device().index);
     const detail::entered scope(gpu.backend(), "bench");
     run_cases(gpu, cases, ladder, results);

@@ -54,12 +54,13 @@ context take(const lease::key& wanted) {
     const auto found =
         std::find_if(contexts.rbegin(), contexts.rend(), [&](const auto& each) { return each.first == wanted; });
     if (found != contexts.rend()) {
-      const context taken = found->second;
+      context taken = std::move(found->second);
       contexts.erase(std::next(found).base());
       return taken;
     }
   }
-  const context opened = open(wanted.where);
+  context opened = open(wanted.where);
+  opened.backend().trusts_addresses = true;
   if (wanted.where.kind != device_kind::cuda || opened.backend().capturing()) return opened;  // A graph cannot wait.
   std::optional<context> stale;  // Destroying one waits for its GPU, so that happens after the lock is released.
   const std::scoped_lock lock(idle().mutex);

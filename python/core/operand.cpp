@@ -33,11 +33,17 @@ constexpr item_type named(const char* name) {
   return {name, nb::dtype<T>(), dtype_of<T>};
 }
 
-constexpr item_type item_types[] = {
-    named<float>("float32"),       named<double>("float64"),       named<std::int64_t>("int64"),
-    named<std::int32_t>("int32"),  named<std::int16_t>("int16"),   named<std::int8_t>("int8"),
-    named<std::uint64_t>("uint64"), named<std::uint32_t>("uint32"), named<std::uint16_t>("uint16"),
-    named<std::uint8_t>("uint8"),  {"bool", nb::dtype<bool>(), dtype::u8}};
+constexpr item_type item_types[] = {named<float>("float32"),
+                                    named<double>("float64"),
+                                    named<std::int64_t>("int64"),
+                                    named<std::int32_t>("int32"),
+                                    named<std::int16_t>("int16"),
+                                    named<std::int8_t>("int8"),
+                                    named<std::uint64_t>("uint64"),
+                                    named<std::uint32_t>("uint32"),
+                                    named<std::uint16_t>("uint16"),
+                                    named<std::uint8_t>("uint8"),
+                                    {"bool", nb::dtype<bool>(), dtype::u8}};
 
 place place_of(const nb::ndarray<nb::ro>& handle, std::uintptr_t stream) {
   switch (handle.device_type()) {
@@ -55,7 +61,8 @@ operand imported(nb::object source, const nb::capsule& exported, std::uintptr_t 
   const auto* type = std::ranges::find(item_types, handle.dtype(), &item_type::exchanged);
   if (type == std::end(item_types)) return {std::move(source), {}, "", {}, where};
   const std::size_t rank = handle.ndim();
-  if (rank > max_rank) throw value_error(message("it has ", rank, " dimensions; reshape it to ", max_rank, " or fewer"));
+  if (rank > max_rank)
+    throw value_error(message("it has ", rank, " dimensions; reshape it to ", max_rank, " or fewer"));
 
   std::array<std::int64_t, max_rank> strides{};
   const int bytes = size_of(type->stored);
@@ -68,9 +75,22 @@ operand imported(nb::object source, const nb::capsule& exported, std::uintptr_t 
   return {std::move(source), std::move(handle), type->name, items, where};
 }
 
+const item_type* type_named(std::string_view name) {
+  const auto* type = std::ranges::find(item_types, name, &item_type::name);
+  if (type == std::end(item_types)) throw type_error(message("there is no item type '", name, "'"));
+  return type;
+}
+
+/// A dense array that the package has just had made. All about it is known, so a small call is spared its export.
+operand fresh(nb::object source, std::uintptr_t address, const operand& beside, const shape& extents,
+              std::string_view type_name) {
+  const item_type* type = type_named(type_name);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has addresses as integers.
+  return {std::move(source), {}, type->name, {reinterpret_cast<void*>(address), type->stored, extents}, beside.where};
+}
+
 operand allocated(const place& where, const shape& extents, std::string_view type_name) {
-  const auto* type = std::ranges::find(item_types, type_name, &item_type::name);
-  if (type == std::end(item_types)) throw type_error(message("there is no item type '", type_name, "'"));
+  const item_type* type = type_named(type_name);
   // At least one item, since some libraries refuse a null address.
   const std::int64_t size = std::max<std::int64_t>(any_view(nullptr, type->stored, extents).size(), 1);
   std::unique_ptr<array> memory;
@@ -120,34 +140,39 @@ operand in_memory_order(const operand& array) {
   return with_layout(array, extents, strides);
 }
 
+void gather(const context& ctx, const operand& from, void* to) {
+  const any_view& items = from.items;
+  detail::execute(ctx, "copy", {}, [&](const detail::call& run) {
+    run.gather(items.data(), detail::flat_map({"", items}), to, items.size(), size_of(items.type()));
+  });
+}
+
 /// Waits.
 void copy_to_host(const operand& from, void* to) {
   const lease ctx(from.where);
   ctx->backend().refuse_capture("copy to another device");
-  const detail::index_map map = detail::flat_map({"", from.items});
-  const int item_bytes = size_of(from.items.type());
-  const std::int64_t size = from.items.size();
-  // A kernel gathers into its own device's memory. This is not scratch, since the context would keep that.
-  const bool staged = !map.dense() && from.where.kind != device_kind::cpu;
-  buffer<std::byte> gathered(*ctx, staged ? size * item_bytes : 0);
-  detail::execute(*ctx, "copy", {}, [&](const detail::call& run) {
-    run.gather(from.items.data(), map, staged ? gathered.data() : to, size, item_bytes);
-    run.copy(gathered.data(), to, gathered.size());
-  });
+  if (is_dense(from) || from.where.kind == device_kind::cpu) {
+    gather(*ctx, from, to);
+    return ctx->synchronize();
+  }
+  array gathered(*ctx, from.items.type(), {from.items.size()});  // A kernel cannot write to the host's memory.
+  gather(*ctx, from, gathered.bytes().data());
+  ctx->backend().copy(gathered.bytes().data(), to, gathered.bytes().size());
   ctx->synchronize();
 }
 
-/// Between any two places, through the host. `to` is dense. A copy to a GPU is ordered on its stream.
+/// `to` is dense, and the copy is ordered on its stream. Between two places it goes through the host.
 void copy_between(const operand& from, const operand& to) {
   detail::check_size("copy", {"to", to.items}, from.items.size(), "as many as from");
   detail::check_dense("copy", {"to", to.items});
   const std::int64_t bytes = to.items.size() * size_of(to.items.type());
   if (bytes == 0) return;
+  if (from.where == to.where) return gather(*lease(to.where), from, to.items.data());
   if (to.where.kind == device_kind::cpu) return copy_to_host(from, to.items.data());
   const bool ready = from.where.kind == device_kind::cpu && is_dense(from);
-  buffer<std::byte> on_host(*lease({}), ready ? 0 : bytes);
-  if (!ready) copy_to_host(from, on_host.data());
-  lease(to.where)->backend().upload(ready ? from.items.data() : on_host.data(), to.items.data(), bytes);
+  std::optional<buffer<std::byte>> on_host;
+  if (!ready) copy_to_host(from, on_host.emplace(*lease({}), bytes).data());
+  lease(to.where)->backend().upload(on_host ? on_host->data() : from.items.data(), to.items.data(), bytes);
 }
 
 nb::typed<nb::tuple, int, nb::ellipsis> shape_of(const operand& array) {
@@ -184,10 +209,12 @@ void bind_operands(nb::module_& module) {
       .def("with_unit_axes", with_unit_axes)
       .def("in_memory_order", in_memory_order)
       .def("overlaps", [](const operand& a, const operand& b) { return detail::overlap({"", a.items}, {"", b.items}); })
-      .def("is_same", [](const operand& a, const operand& b) { return detail::same_items({"", a.items}, {"", b.items}); });
+      .def("is_same",
+           [](const operand& a, const operand& b) { return detail::same_items({"", a.items}, {"", b.items}); });
 
   module.def("imported", imported, "source"_a, "exported"_a, "stream"_a,
              nb::sig("def imported(source: object, exported: object, stream: int) -> Operand"));
+  module.def("fresh", fresh, "source"_a, "address"_a, "beside"_a, "shape"_a, "type"_a);
   module.def("allocated", allocated, "place"_a, "shape"_a, "type"_a);
   module.def("copy", copy_between, "source"_a, "destination"_a, unlocked());
 }

@@ -73,8 +73,8 @@ void bind_histogram(nb::module_& module) {
       "histogram",
       [](const lender& lend, const rung& chosen, const operand& values, const operand& counts,
          std::optional<bin_range> range, const operand* edges, const operand* weights) {
-        const auto options =
-            with_rung(histogram_options{.range = range, .edges = items_of(edges), .weights = items_of(weights)}, chosen);
+        const auto options = with_rung(
+            histogram_options{.range = range, .edges = items_of(edges), .weights = items_of(weights)}, chosen);
         run_beside(values, lend, [&](const context& ctx) { histogram(ctx, values.items, counts.items, options); });
       },
       "lend"_a, "rung"_a, "values"_a, "counts"_a, "range"_a.none(), "edges"_a.none(), "weights"_a.none());
@@ -91,8 +91,9 @@ void bind_histogram(nb::module_& module) {
     return std::ranges::equal(histogram_edges(values.items.type(), range, bins), std::span(edges.data(), edges.size()));
   });
 
-  module.def("validate_edges", [](const operand& edges) { validate_edges(*lease(edges.where), edges.items); },
- nb::call_guard<nb::gil_scoped_release>());
+  module.def(
+      "validate_edges", [](const operand& edges) { validate_edges(*lease(edges.where), edges.items); },
+      nb::call_guard<nb::gil_scoped_release>());
 }
 
 void bind_partition(nb::module_& module) {
@@ -105,14 +106,14 @@ void bind_partition(nb::module_& module) {
                [&](const context& ctx) { partition(ctx, keys.items, keys_out.items, offsets.items, options); });
   });
 
-  module.def("partition_pairs",
-             [](const lender& lend, const rung& chosen, const operand& keys, const operand& values,
-                const operand& keys_out, const operand& values_out, const operand& offsets, int start_bit, bool hash) {
-               const auto options = with_rung(partition_options{offsets.items.size() - 1, start_bit, hash}, chosen);
-               run_beside(keys, lend, [&](const context& ctx) {
-                 partition_pairs(ctx, keys.items, values.items, keys_out.items, values_out.items, offsets.items, options);
-               });
-             });
+  module.def("partition_pairs", [](const lender& lend, const rung& chosen, const operand& keys, const operand& values,
+                                   const operand& keys_out, const operand& values_out, const operand& offsets,
+                                   int start_bit, bool hash) {
+    const auto options = with_rung(partition_options{offsets.items.size() - 1, start_bit, hash}, chosen);
+    run_beside(keys, lend, [&](const context& ctx) {
+      partition_pairs(ctx, keys.items, values.items, keys_out.items, values_out.items, offsets.items, options);
+    });
+  });
 }
 
 }  // namespace

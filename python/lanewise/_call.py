@@ -37,7 +37,7 @@ class Call:
     make that into what the caller gets.
     """
 
-    __slots__ = ("_away", "_inputs", "_waits", "home", "library", "operation", "rung")
+    __slots__ = ("_away", "_in_use", "_waits", "home", "library", "operation", "rung")
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class Call:
             self.rung = self._checked_rung(variant, block_size, tile)
         # Where the kernels run, if that is not at home.
         self._away = None if device is None else self._other_place(device)
-        self._inputs: list[Operand] = []
+        self._in_use: list[Operand] = []  # The inputs, and whatever else must last until the call ends.
         self._waits = not self.library.has_streams
 
     def _checked_rung(self, variant: str | None, block_size: int | None, tile: int | None) -> tuple[str, int, int]:
@@ -87,32 +87,27 @@ class Call:
             raise self._refusal(name, cause) from None
         return opened
 
-    @property
-    def place(self) -> Place:
-        """Where the kernels run."""
-        return self._away or self.home.place
-
     def open(self, name: str, array: Array) -> Operand:
         """Another input, of any library and on any device."""
         return self._open(library_of(array), name, array)
 
-    def open_out(self, out: Array, name: str = "out") -> Operand | None:
+    def open_out(self, out: Array) -> Operand | None:
         if out is None:
             return None
         library = library_of(out)
         if library is not self.library:
             raise TypeError(
-                f"{self.operation}: {name} is {library.name}'s and the input is {self.library.name}'s; "
+                f"{self.operation}: out is {library.name}'s and the input is {self.library.name}'s; "
                 "give arrays of one library"
             )
         try:
             library.check_out(out)
         except (TypeError, ValueError) as cause:
-            raise self._refusal(name, cause) from None
-        opened = self._open(library, name, out)
+            raise self._refusal("out", cause) from None
+        opened = self._open(library, "out", out)
         if opened.place != self.home.place:
             raise ValueError(
-                f"{self.operation}: {name} is on {opened.place.device} and the input is on {self.home.place.device}; "
+                f"{self.operation}: out is on {opened.place.device} and the input is on {self.home.place.device}; "
                 "give arrays on one device"
             )
         return opened
@@ -126,10 +121,10 @@ class Call:
 
     def read(self, operand: Operand) -> Operand:
         """The items, ready for the kernels."""
-        self._inputs.append(operand)
+        self._in_use.append(operand)
         if operand is self.home and self._away is None:
             return operand
-        place = self.place
+        place = self._away or self.home.place
         if operand.place.device != place.device:
             moved = self.temporary(operand.shape, operand.type)
             _core.copy(operand, moved)
@@ -147,9 +142,12 @@ class Call:
 
     def temporary(self, shape: Shape, type: str) -> Operand:
         """A new dense array where the kernels run."""
-        if self._away is None:
-            return self.library.empty(self.home, shape, type)
-        return _core.allocated(self._away, shape, type)
+        if self._away is not None:
+            return _core.allocated(self._away, shape, type)
+        made = self.library.empty(self.home, shape, type)
+        if self._waits:
+            self._in_use.append(made)  # Its library would hand the memory out again while our kernels run.
+        return made
 
     def scratch(self, size: int) -> Operand:
         return self.temporary((size,), "uint8")
@@ -166,7 +164,7 @@ class Call:
         if out.shape != shape:
             raise ValueError(f"{self.operation}: out has shape {out.shape}; the result has shape {shape}")
         suits = self._away is None and out.type == type and (out.is_dense or not dense)
-        clashes = any(out.overlaps(each) and not (each is replaces and out.is_same(each)) for each in self._inputs)
+        clashes = any(out.overlaps(each) and not (each is replaces and out.is_same(each)) for each in self._in_use)
         return out if suits and not clashes and self.library.writes_in_place else self.temporary(shape, type)
 
     def index_type(self, largest: int) -> str:
@@ -176,39 +174,25 @@ class Call:
             raise ValueError(f"{self.operation}: {largest} items are too many to count in {type}; set jax_enable_x64")
         return type
 
-    def deliver(self, written: Operand, type: str, out: Array = None) -> Array:
-        """The result as the caller gets it: at home, with this item type, and in `out` if that is given."""
+    def deliver(self, written: Operand, type: str, out: Array = None, *, copy: bool = False) -> Array:
+        """The result as the caller gets it: at home, with this item type, and in `out` if that is given.
+
+        With `copy`, it may be an input, of any library and on any device.
+        """
         library = self.library
-        if self._away is not None:
-            written = self._brought_home(written)
+        if copy or self._away is not None:
+            elsewhere, written = written, library.empty(self.home, written.shape, written.type)
+            _core.copy(elsewhere, written)
         if self._waits:
             written.place.wait()
-        if out is not None and written.source is out and written.type == type:
-            library.note_change(out)
-            return out
         result = library.finish(written)
         if written.type != type:
             result = library.convert(result, type)
-        return self.assigned(out, result)
+        return result if out is None else self.assigned(out, result)
 
     def assigned(self, out: Array, result: Array) -> Array:
-        if out is None:
-            return result
-        self.library.assign(out, result)
+        if result is out:
+            self.library.note_change(out)
+        else:
+            self.library.assign(out, result)
         return out
-
-    def _brought_home(self, operand: Operand) -> Operand:
-        copy = self.library.empty(self.home, operand.shape, operand.type)
-        _core.copy(operand, copy)
-        return copy
-
-    def deliver_input(self, operand: Operand) -> Array:
-        """An array that the caller gave or the host computed, as a result."""
-        if library_of(operand.source) is self.library and operand.place == self.home.place:
-            return operand.source
-        copy = self._brought_home(operand)
-        if self._waits:
-            copy.place.wait()
-        result = self.library.finish(copy)
-        type = self.library.usable(copy.type)
-        return result if type == copy.type else self.library.convert(result, type)

@@ -1,5 +1,6 @@
 """Histogram: how many values fall in each bin."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -13,24 +14,37 @@ from ._types import Array
 
 def _on_host(number: Any) -> Any:
     """One such as `tensor.min()` keeps its type, since NumPy's edges depend on that."""
-    return number if library_of(number) is NUMPY else np.dtype(_types.name_of(number.dtype)).type(float(number))
+    library = library_of(number)
+    if library is NUMPY and not isinstance(number, np.ndarray):
+        return number
+    return np.dtype(library.open(number).type).type(float(number))
+
+
+def _numpys_edges(type: str, bins: int, low: Any, high: Any) -> tuple[Operand, BinRange | None]:
+    """The edges, and their range too if the library's faster even bins lie on just those."""
+    no_values = np.empty(0, "uint8" if type == "bool" else type)
+    edges = np.histogram_bin_edges(no_values, bins, (low, high))
+    even = BinRange(float(low), float(high), np.result_type(low, high) == np.float32)
+    return NUMPY.open(edges), even if _core.has_edges(NUMPY.open(no_values), even, edges.astype(np.float64)) else None
+
+
+# Finding them takes several times as long as a small call's kernel.
+_remembered_edges = functools.lru_cache(maxsize=32, typed=True)(_numpys_edges)
+_MOST_REMEMBERED_BINS = 2**16
 
 
 def _even_edges(call: Call, values: Operand, bins: int, limits: Any) -> tuple[Operand, BinRange | None]:
-    """NumPy's edges, and the range too if the library's faster even bins lie on just those."""
-    type = "uint8" if values.type == "bool" else values.type
     if limits is None:
         low, high = _core.histogram_range(call.scratch, values)
         # NumPy's own limits would have the type of the values, and an empty array's are plain numbers.
-        limits = (np.float32(low), np.float32(high)) if type == "float32" and values.size else (low, high)
+        limits = (np.float32(low), np.float32(high)) if values.type == "float32" and values.size else (low, high)
+    find = _remembered_edges if bins <= _MOST_REMEMBERED_BINS else _numpys_edges
     try:
-        low, high = map(_on_host, limits)
-        edges = np.histogram_bin_edges(np.empty(0, type), bins, (low, high))
+        low, high = limits
+        return find(values.type, bins, _on_host(low), _on_host(high))
     except (TypeError, ValueError) as cause:
         kind = ValueError if isinstance(cause, ValueError) else TypeError
         raise kind(f"histogram: a range of {limits!r} cannot be cut into {bins} bins: {cause}") from None
-    even = BinRange(float(low), float(high), np.result_type(low, high) == np.float32)
-    return call.open("range", edges), even if _core.has_edges(values, even, edges.astype(np.float64)) else None
 
 
 def _given_edges(call: Call, bins: Array) -> Operand:
@@ -92,7 +106,7 @@ def histogram(
         type = call.library.usable(given.type)
         amounts = call.read(given if given.type in _types.FLOATS else call.converted(given, "float64"))
 
-    if np.ndim(bins) == 0:
+    if isinstance(bins, int) or np.ndim(bins) == 0:
         edges, even = _even_edges(call, values, whole_number("histogram", "bins", bins, 1, _core.MAX_BINS), range)
     else:
         edges, even = _given_edges(call, bins), None
@@ -102,11 +116,11 @@ def histogram(
     shape = (edges.size - 1,)
     counts = call.room(shape, computed, target, dense=True)
     _core.histogram(call.scratch, call.rung, values, counts, even, uneven, amounts)
-    returned_edges = call.deliver_input(edges)
+    returned_edges = call.deliver(edges, call.library.usable(edges.type), copy=True)
     if not density:
         return call.deliver(counts, type, out), returned_edges
 
     real = call.library.usable("float64")
     totals, bounds = call.deliver(counts, real), call.library.convert(returned_edges, real)
     densities = totals / (bounds[1:] - bounds[:-1]) / _reduce.sum(totals)
-    return call.assigned(out, densities), returned_edges
+    return densities if out is None else call.assigned(out, densities), returned_edges

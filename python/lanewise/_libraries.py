@@ -111,23 +111,24 @@ class PyTorch(Library):
 
         self._out_of_memory = OutOfMemoryError
 
-    def _imported(self, tensor: Array) -> Operand:
-        stream = self._current_stream(tensor.get_device()) if tensor.is_cuda and self._current_stream else 0
-        return _core.imported(tensor, self._export(tensor), stream)
-
     def open(self, array: Array) -> Operand:
         if array.requires_grad and self._torch.is_grad_enabled():
             raise ValueError("it requires a gradient, and Lanewise records none; pass its detach()")
+        if array.is_neg():
+            array = array.resolve_neg()  # DLPack has no such flag.
         try:
-            return self._imported(array.resolve_neg() if array.is_neg() else array)  # DLPack has no such flag.
+            exported = self._export(array)
         except RuntimeError as refusal:
             raise BufferError(str(refusal).partition("\n")[0]) from refusal
+        stream = self._current_stream(array.get_device()) if array.is_cuda and self._current_stream else 0
+        return _core.imported(array, exported, stream)
 
     def empty(self, beside: Operand, shape: Shape, type: str) -> Operand:
         try:
-            return self._imported(beside.source.new_empty(shape, dtype=self._types[type]))
+            tensor = beside.source.new_empty(size=shape, dtype=self._types[type])
         except self._torch.OutOfMemoryError as shortage:
             raise self._out_of_memory(*shortage.args) from None
+        return _core.fresh(tensor, tensor.data_ptr(), beside, shape, type)
 
     def convert(self, array: Array, type: str) -> Array:
         return array.to(self._types[type])
@@ -150,7 +151,8 @@ class CuPy(Library):
 
     def empty(self, beside: Operand, shape: Shape, type: str) -> Operand:
         with beside.source.device:
-            return self.open(self._cupy.empty(shape, type))
+            array = self._cupy.ndarray(shape, type)
+        return _core.fresh(array, array.data.ptr, beside, shape, type)
 
     def convert(self, array: Array, type: str) -> Array:
         with array.device:
@@ -192,12 +194,19 @@ class Standard(Library):
         with self._with_all_types():
             return self._namespace.astype(array, getattr(self._namespace, type))
 
+    def assign(self, out: Array, result: Array) -> None:
+        out[...] = self._namespace.astype(result, out.dtype, copy=False)
+
 
 class Jax(Standard):
     def __init__(self, jax: ModuleType) -> None:
         super().__init__(jax.numpy)
         self._jax = jax
         self.name = "JAX"
+        # It runs on the device of an array that it never reads.
+        self._unset = jax.jit(
+            lambda _, shape, type: jax.lax.empty(shape, type), static_argnums=(1, 2), keep_unused=True
+        )
 
     def _with_all_types(self) -> AbstractContextManager[Any]:
         scope: AbstractContextManager[Any] = self._jax.enable_x64(True)
@@ -207,6 +216,21 @@ class Jax(Standard):
         if isinstance(array, self._jax.core.Tracer):
             raise TypeError("it is being traced, so it has no items yet; call Lanewise outside jit, grad and vmap")
         return super().open(array)
+
+    def empty(self, beside: Operand, shape: Shape, type: str) -> Operand:
+        if beside.place.device == "cpu":
+            return super().empty(beside, shape, type)
+        # JAX holds most of a GPU's memory, so results must come from there. No one sees this array until it is written.
+        try:
+            with self._with_all_types():
+                return self.open(self._unset(beside.source, shape, type))
+        except self._jax.errors.JaxRuntimeError as fault:
+            if "RESOURCE_EXHAUSTED" in str(fault):
+                raise MemoryError(str(fault)) from None
+            raise
+
+    def finish(self, written: Operand) -> Array:
+        return written.source if isinstance(written.source, self._jax.Array) else super().finish(written)
 
     def usable(self, type: str) -> str:
         return _types.name_of(self._jax.dtypes.canonicalize_dtype(type))

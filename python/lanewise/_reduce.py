@@ -14,14 +14,16 @@ Axes: TypeAlias = int | tuple[int, ...] | None
 _POSITIONS = (Operation.argmin, Operation.argmax)
 
 
-def _checked_axes(call: Call, axis: Axes) -> Shape:
-    rank = len(call.home.shape)
+def _checked_axes(call: Call, axis: Axes) -> Shape | None:
+    """In rising order, or None for all of them."""
     if axis is None:
-        return tuple(range(rank))
+        return None
+    rank = len(call.home.shape)
     if isinstance(axis, tuple):
-        return tuple(sorted(normalize_axis_tuple(axis, rank, call.operation)))
-    index = normalize_axis_index(axis, rank or 1, call.operation)  # NumPy lets a 0-d array have an axis 0.
-    return (index,) if rank else ()
+        axes = tuple(sorted(normalize_axis_tuple(axis, rank, call.operation)))
+    else:
+        axes = (normalize_axis_index(axis, rank or 1, call.operation),)  # NumPy lets a 0-d array have an axis 0.
+    return axes if len(axes) < rank else None
 
 
 def _with_ones(shape: Shape, axes: Shape) -> Shape:
@@ -29,19 +31,18 @@ def _with_ones(shape: Shape, axes: Shape) -> Shape:
 
 
 def _reduce(
-    call: Call, operation: Operation, items: Operand, axes: Shape, keepdims: bool, type: str, out: Operand | None
+    call: Call, operation: Operation, items: Operand, axes: Shape | None, keepdims: bool, type: str, out: Operand | None
 ) -> Operand:
     """Runs the kernels, and returns what they wrote."""
-    shape = items.shape
-    if len(axes) == len(shape):
+    if axes is None:
         if not items.is_dense and operation not in _POSITIONS:
             items = items.in_memory_order()
         items = call.read(items)
-        result = call.room((1,) * len(shape) if keepdims else (), type, out)
+        result = call.room((1,) * len(items.shape) if keepdims else (), type, out)
         _core.reduce(call.scratch, call.rung, items, result, operation, None)
         return result
 
-    items = call.read(items)
+    items, shape = call.read(items), items.shape
     kept = tuple(extent for axis, extent in enumerate(shape) if axis not in axes)
     result = call.room(_with_ones(shape, axes) if keepdims else kept, type, out)
     if not axes:
@@ -68,7 +69,7 @@ def _position(call: Call, operation: Operation, axis: int | None, out: Array, ke
     if isinstance(axis, tuple):
         raise TypeError(f"{call.operation}: axis is {axis}; give one axis or None")
     axes = _checked_axes(call, axis)
-    type = call.index_type(call.home.shape[axes[0]] if len(axes) == 1 else call.home.size)
+    type = call.index_type(call.home.shape[axes[0]] if axes else call.home.size)
     written = _reduce(call, operation, call.home, axes, keepdims, "int64", call.open_out(out))
     return call.deliver(written, type, out)
 
@@ -98,8 +99,8 @@ def sum(
     call = Call("sum", "a", a, device, variant, block_size, tile)
     axes = _checked_axes(call, axis)
     items, target = call.home, call.open_out(out)
-    type = computed = call.library.usable(_types.sum_type("sum", items.type, dtype, target and target.type))
-    if not _types.has_sum_kernel(items.type, type):
+    type = computed = call.library.usable(_types.sum_type("sum", items.type, dtype, target))
+    if (items.type, type) not in _types.SUM_KERNELS:
         if items.type in _types.FLOATS or type in _types.FLOATS:
             items = call.converted(items, type)
         else:

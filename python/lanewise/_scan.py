@@ -57,8 +57,8 @@ def cumsum(
     """
     call = Call("cumsum", "a", a, device, variant, block_size, tile)
     items, target = call.home, call.open_out(out)
-    type = call.library.usable(_types.sum_type("cumsum", items.type, dtype, target and target.type))
-    if not _types.has_sum_kernel(items.type, type):
+    type = call.library.usable(_types.sum_type("cumsum", items.type, dtype, target))
+    if (items.type, type) not in _types.SUM_KERNELS:
         items = call.converted(items, type)
     return call.deliver(_scan(call, Operation.sum, items, axis, exclusive, type, target), type, out)
 

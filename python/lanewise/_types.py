@@ -4,6 +4,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ._core import Operand
+
 # An array of NumPy, PyTorch, CuPy or JAX, or whatever NumPy can make one of.
 Array: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
@@ -14,6 +16,11 @@ NAMES = ("bool", *INTEGERS, *FLOATS)
 NAME_OF_NUMPY_TYPE = {np.dtype(name): name for name in NAMES}
 CHOICES = "bool, an 8- to 64-bit integer, float32 or float64"
 
+# Items, and the types that the library adds them in with no conversion first.
+SUM_KERNELS = {
+    *((name, total) for name in ("bool", *INTEGERS) for total in (name, "int64", "uint64")),
+    *((name, total) for name in FLOATS for total in (name, "float64")),
+}
 _DEFAULT_SUM_TYPE = {name: name if name in FLOATS else "uint64" if name[0] == "u" else "int64" for name in NAMES}
 
 
@@ -25,23 +32,16 @@ def name_of(dtype: Any) -> str:
     return NAME_OF_NUMPY_TYPE.get(described) or described.name
 
 
-def sum_type(operation: str, items: str, dtype: Any, out_type: str | None) -> str:
+def sum_type(operation: str, items: str, dtype: Any, out: Operand | None) -> str:
     """The type in which NumPy adds."""
     if dtype is not None:
         chosen = name_of(dtype)
-    elif out_type is None:
+    elif out is None:
         return _DEFAULT_SUM_TYPE[items]
-    elif items in FLOATS or out_type in FLOATS:
-        chosen = name_of(np.promote_types(items, out_type))
+    elif items in FLOATS or out.type in FLOATS:
+        chosen = name_of(np.promote_types(items, out.type))
     else:
-        chosen = out_type  # Integers wrap, so no wider type would leave another answer in it.
+        chosen = out.type  # Integers wrap, so no wider type would leave another answer in it.
     if chosen not in INTEGERS and chosen not in FLOATS:
         raise TypeError(f"{operation}: it cannot add in {chosen}; give an 8- to 64-bit integer, float32 or float64")
     return chosen
-
-
-def has_sum_kernel(items: str, total: str) -> bool:
-    """Whether the library adds such items in that type with no conversion first."""
-    if items in FLOATS:
-        return total in (items, "float64")
-    return total in (items, "int64", "uint64")

@@ -133,6 +133,7 @@ void check_input(const context& ctx, const char* operation, const argument& arra
     throw value_error(message(operation, ": ", array.name, " is at ", array.data, ", which is not a multiple of ",
                               array.item_alignment, "; align it to its item type"));
   }
+  if (ctx.backend().trusts_addresses) return;
   if (const char* place = ctx.backend().foreign_memory(array.data)) {
     throw value_error(message(operation, ": ", array.name, " is in ", place, " but the context runs on ",
                               ctx.device().name, "; copy it there with to_device or to_host"));

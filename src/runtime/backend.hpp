@@ -71,6 +71,9 @@ class backend {
   pool scratch;
   pool zeroed;  ///< All zero bytes between calls.
 
+  /// Whether the caller knows where its arrays are, as DLPack does. Asking CUDA takes time, and fails after a fork.
+  bool trusts_addresses = false;
+
   /// If set, this supplies the scratch of a call that needs more than `most_kept_bytes` or is being captured. The
   /// memory must last until the call's work is done. It lets Python take scratch from the caller's own allocator.
   std::function<view<std::byte>(std::size_t bytes)> lender;

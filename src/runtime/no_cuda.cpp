@@ -8,8 +8,8 @@ namespace lanewise::detail {
 namespace {
 
 [[noreturn]] void refuse() {
-  throw device_error(
-      message("no GPU can be used: Lanewise was built without CUDA, since ", why_no_cuda(), "; use the CPU, or build it again with nvcc on PATH"));
+  throw device_error(message("no GPU can be used: Lanewise was built without CUDA, since ", why_no_cuda(),
+                             "; use the CPU, or build it again with nvcc on PATH"));
 }
 
 }  // namespace

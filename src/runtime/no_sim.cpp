@@ -8,8 +8,8 @@ namespace lanewise::detail {
 namespace {
 
 [[noreturn]] void refuse() {
-  throw device_error(
-      message("Lanewise was built without the simulator, since ", why_no_sim(), "; build it on x86-64 with g++ 12 or later and Boost.Context"));
+  throw device_error(message("Lanewise was built without the simulator, since ", why_no_sim(),
+                             "; build it on x86-64 with g++ 12 or later and Boost.Context"));
 }
 
 }  // namespace

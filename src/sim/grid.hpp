@@ -2,8 +2,8 @@
 // Its members are grouped by the files that define them.
 #pragma once
 
-#include <atomic>
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <string>
 #include <tuple>

@@ -1,16 +1,33 @@
 """Writes NumPy's answers for histogram_answers_test.cpp, so that the tests themselves need no Python.
 
-    python3 tests/conformance/numpy_histograms.py > tests/conformance/numpy_histograms.inc
+python3 tests/conformance/numpy_histograms.py > tests/conformance/numpy_histograms.inc
 """
 
 import numpy as np
 
 TYPES = {"f32": np.float32, "f64": np.float64, "u8": np.uint8, "i16": np.int16, "i32": np.int32, "i64": np.int64}
-FLOAT_RANGES = [(0, 1, 1), (0, 1, 10), (0.9, 1.1, 10), (-0.1, 0.7, 256), (-3.3, 1e4, 1700), (1e-3, 0.77, 4096),
-                (-1e30, 3e29, 28_000), (0.1, 0.9, 65_536), (1000, 1001, 5000), (-7, 5.3, 500_000), (0, 1, 2**24)]
+FLOAT_RANGES = [
+    (0, 1, 1),
+    (0, 1, 10),
+    (0.9, 1.1, 10),
+    (-0.1, 0.7, 256),
+    (-3.3, 1e4, 1700),
+    (1e-3, 0.77, 4096),
+    (-1e30, 3e29, 28_000),
+    (0.1, 0.9, 65_536),
+    (1000, 1001, 5000),
+    (-7, 5.3, 500_000),
+    (0, 1, 2**24),
+]
 CASES = [(name, *case) for name in ("f32", "f64") for case in FLOAT_RANGES] + [
-    ("f64", 1, 1 + 1e-11, 10_000), ("u8", 0, 255, 7), ("u8", 3, 250, 1000), ("i16", -30_000, 29_999, 4097),
-    ("i32", -2e9, 2e9, 57_000), ("i32", 0, 1000, 30), ("i64", -1e15, 3e15, 999)]
+    ("f64", 1, 1 + 1e-11, 10_000),
+    ("u8", 0, 255, 7),
+    ("u8", 3, 250, 1000),
+    ("i16", -30_000, 29_999, 4097),
+    ("i32", -2e9, 2e9, 57_000),
+    ("i32", 0, 1000, 30),
+    ("i64", -1e15, 3e15, 999),
+]
 
 
 def digest(words):
@@ -39,5 +56,7 @@ for name, low, high, bins in CASES:
         edges = np.histogram_bin_edges(np.array([low, high], dtype), bins, given)
         counts, _ = np.histogram(probes(edges, dtype, automatic), bins, given)
         edge_bits = edges.astype(np.float64).view(np.uint64)
-        print(f"{{{name}, {float(low)!r}, {float(high)!r}, {bins}, {str(automatic).lower()}, "
-              f"{digest(edge_bits):#018x}, {digest(counts.astype(np.uint64)):#018x}}},")
+        print(
+            f"{{{name}, {float(low)!r}, {float(high)!r}, {bins}, {str(automatic).lower()}, "
+            f"{digest(edge_bits):#018x}, {digest(counts.astype(np.uint64)):#018x}}},"
+        )

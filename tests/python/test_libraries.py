@@ -50,7 +50,9 @@ def test_transposed_and_broadcast(kind):
 def test_another_device_runs_it_and_the_result_comes_home(kind, device):
     array = MATRIX.astype(np.int32)
     kind.check(lw.cumsum(kind.put(array)[:, ::2], 1, device=device), np.cumsum(array[:, ::2], 1))
-    kind.check(lw.sum(kind.put(array.reshape(37, 10, 30)), (0, 2), device=device), array.reshape(37, 10, 30).sum((0, 2)))
+    kind.check(
+        lw.sum(kind.put(array.reshape(37, 10, 30)), (0, 2), device=device), array.reshape(37, 10, 30).sum((0, 2))
+    )
     for ours, numpys in zip(lw.histogram(kind.put(array), device=device), np.histogram(array), strict=True):
         kind.check(ours, numpys)
 
