@@ -57,12 +57,6 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CUDA_ARCHITECTURES ${architectures})
 endif()
 
-# Before 3.25.2, CMake does not know that nvcc has C++20.
-if(CMAKE_VERSION VERSION_LESS 3.25.2)
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-  list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
-endif()
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static) # So that programs start on a machine with no driver.
 

@@ -1,6 +1,8 @@
 // The whole public API. Plain C++20: no CUDA header is needed.
 #pragma once
 
+#include <lanewise/detail/toolchain.hpp>
+// The rest come after it, so that its message is the first.
 #include <lanewise/buffer.hpp>
 #include <lanewise/context.hpp>
 #include <lanewise/error.hpp>

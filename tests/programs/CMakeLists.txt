@@ -4,7 +4,9 @@ target_compile_options(program_tests PRIVATE -O0)
 target_compile_definitions(program_tests PRIVATE LANEWISE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(program_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
-add_test(NAME installed_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+if(LANEWISE_INSTALL)
+  add_test(NAME installed_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+endif()
 
 # The programs show something only while they are valid CUDA, with nvcc's own defaults.
 if(LANEWISE_HAS_CUDA)

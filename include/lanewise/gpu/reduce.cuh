@@ -1,6 +1,8 @@
 // For nvcc: the shipped reduce with your own type and operator. See docs/reduce.md.
 #pragma once
 
+#include <lanewise/detail/toolchain.hpp>
+// The rest come after it, so that its message is the first.
 #include <lanewise/detail/arrays.hpp>
 #include <lanewise/detail/execute.hpp>
 #include <lanewise/detail/fold.cuh>

@@ -1,6 +1,8 @@
 // For nvcc: the shipped scan with your own type and operator. See docs/scan.md.
 #pragma once
 
+#include <lanewise/detail/toolchain.hpp>
+// The rest come after it, so that its message is the first.
 #include <lanewise/detail/arrays.hpp>
 #include <lanewise/detail/execute.hpp>
 #include <lanewise/detail/fold.cuh>
