@@ -10,6 +10,7 @@
 #include <lanewise/partition.hpp>
 #include <lanewise/reduce.hpp>
 #include <lanewise/scan.hpp>
+#include <lanewise/sort.hpp>
 #include <lanewise/variants.hpp>
 #include <lanewise/version.hpp>
 #include <lanewise/view.hpp>

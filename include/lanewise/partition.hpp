@@ -17,6 +17,7 @@ struct partition_options {
   std::int64_t partitions = 0;  ///< From 1 to `max_partitions`; need not be a power of two.
   int start_bit = 0;            ///< Below the key's width, or below 64 with `hash`.
   bool hash = false;            ///< First mixes the bits with MurmurHash3's 64-bit finaliser. This never changes.
+  bool stable = false;          ///< Keeps the keys of each partition in their order, and takes longer.
   std::string_view variant{};
   int block_size = 0;
   int tile = 0;
@@ -24,8 +25,8 @@ struct partition_options {
 };
 
 /// Partition p ends up in keys_out[offsets[p]] to keys_out[offsets[p + 1] - 1], in an order that may vary from run to
-/// run. `offsets` has `partitions + 1` items of i64 or u64. Outputs are dense; inputs may have any strides.
-/// `keys_out` may be `keys` itself.
+/// run unless `stable` is set. `offsets` has `partitions + 1` items of i64 or u64. Outputs are dense; inputs may have
+/// any strides. `keys_out` may be `keys` itself.
 void partition(const context& ctx, const any_const_view& keys, const any_view& keys_out, const any_view& offsets,
                const partition_options& options);
 

@@ -6,5 +6,6 @@ lanewise_pattern(scan RUNGS thread_chunks kogge_stone double_buffered brent_kung
 lanewise_pattern(histogram RUNGS global_atomics private_global private_shared contiguous interleaved aggregated
                  tuned)
 lanewise_pattern(partition RUNGS three_kernels block_reservation tuned)
+lanewise_pattern(sort RUNGS tuned)
 
 target_sources(lanewise PRIVATE folds.cpp)

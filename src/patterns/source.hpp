@@ -1,10 +1,17 @@
-// An input of a pattern whose kernels read only dense arrays.
+// The arrays of a pattern whose kernels read only dense ones.
 #pragma once
 
 #include <lanewise/detail/call.hpp>
 #include <lanewise/dtype.hpp>
 
 namespace lanewise::patterns {
+
+/// Keys, and the values that move with them or null.
+template <class Void>
+struct columns {
+  Void* keys;
+  Void* values;
+};
 
 struct source {
   const void* data = nullptr;

@@ -43,16 +43,6 @@ lines lines_along(const argument& array, int axis) {
   return result;
 }
 
-int checked_axis(const char* operation, const argument& array, std::optional<int> axis) {
-  if (!axis) return no_axis;
-  const auto rank = static_cast<int>(array.extents.size());
-  if (*axis < -rank || *axis >= rank) {
-    throw value_error(message(operation, ": axis is ", *axis, " but ", array.name, " has shape ", array.extents, "; ",
-                              rank == 0 ? "give no axis" : message("give one from ", -rank, " to ", rank - 1)));
-  }
-  return *axis < 0 ? *axis + rank : *axis;
-}
-
 struct byte_range {
   std::uintptr_t begin;
   std::uintptr_t end;
@@ -124,6 +114,16 @@ bool same_items(const argument& first, const argument& second) {
          std::equal(a.strides, a.strides + a.rank, b.strides);
 }
 
+std::optional<int> checked_axis(const char* operation, const argument& array, std::optional<int> axis) {
+  if (!axis) return std::nullopt;
+  const auto rank = static_cast<int>(array.extents.size());
+  if (*axis < -rank || *axis >= rank) {
+    throw value_error(message(operation, ": axis is ", *axis, " but ", array.name, " has shape ", array.extents, "; ",
+                              rank == 0 ? "give no axis" : message("give one from ", -rank, " to ", rank - 1)));
+  }
+  return *axis < 0 ? *axis + rank : *axis;
+}
+
 void check_input(const context& ctx, const char* operation, const argument& array) {
   if (array.size() == 0) return;
   if (array.data == nullptr) {
@@ -185,7 +185,7 @@ bool check_same_or_disjoint(const char* operation, const argument& first, const 
 
 reduce_layout check_reduce(const context& ctx, const char* operation, const argument& in, const argument& out,
                            std::optional<int> axis) {
-  const int along = checked_axis(operation, in, axis);
+  const int along = checked_axis(operation, in, axis).value_or(no_axis);
   if (along == no_axis) {
     check_size(operation, out, 1, "since no axis is given");
   } else {
@@ -209,7 +209,7 @@ reduce_layout check_reduce(const context& ctx, const char* operation, const argu
 
 scan_layout check_scan(const context& ctx, const char* operation, const argument& in, const argument& out,
                        std::optional<int> axis) {
-  const int along = checked_axis(operation, in, axis);
+  const int along = checked_axis(operation, in, axis).value_or(no_axis);
   if (along == no_axis) {
     check_size(operation, out, in.size(), "as many as in");
   } else {

@@ -52,6 +52,9 @@ index_map flat_map(const argument& array);
 bool overlap(const argument& first, const argument& second);
 bool same_items(const argument& first, const argument& second);
 
+/// The axis, counted from the first.
+std::optional<int> checked_axis(const char* operation, const argument& array, std::optional<int> axis);
+
 /// The context's device can read the array.
 void check_input(const context& ctx, const char* operation, const argument& array);
 

@@ -54,6 +54,7 @@ problem describe_keys(const context& ctx, const char* operation, const any_const
   check_workspace(operation, options.workspace, {{"keys", keys}, {"keys_out", keys_out}, {"offsets", offsets}});
   return {.size = keys.size(),
           .select = select,
+          .stable = options.stable,
           .keys = checked_column(ctx, operation, "keys", keys, "keys_out", keys_out, offsets),
           .values = {},
           .value_bytes = 0,

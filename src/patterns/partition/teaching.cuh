@@ -18,7 +18,10 @@ void with_arrays(call& run, const problem& job, Function&& function) {
 
 /// Why a rung declines: what both ask for, then its own requirement.
 inline const char* unmet(const problem& job, const requirement& own) {
-  return first_unmet({options_in_range(job.rung), {job.value_bytes == 0, "it takes keys alone, with no values"}, own});
+  return first_unmet({options_in_range(job.rung),
+                      {job.value_bytes == 0, "it takes keys alone, with no values"},
+                      {!job.stable, "its atomics leave keys in any order, so it is not stable"},
+                      own});
 }
 
 }  // namespace lanewise::patterns::partition::inline LANEWISE_BACKEND
