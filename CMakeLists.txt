@@ -1,5 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
+set(parent_version "${CMAKE_PROJECT_VERSION}")
 project(lanewise VERSION 0.1.0 DESCRIPTION "Parallel patterns, from the textbook kernel to a tuned one" LANGUAGES CXX)
+
+# CMake gives this version to a parent project that has none, and CPack would put it on the parent's packages.
+if(NOT PROJECT_IS_TOP_LEVEL AND parent_version STREQUAL "")
+  foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)
+    unset(CMAKE_PROJECT_VERSION${part} CACHE)
+  endforeach()
+endif()
 
 set(LANEWISE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for wherever nvcc is found")
 set(LANEWISE_SIM AUTO CACHE STRING "Build the simulator: ON, OFF, or AUTO for wherever it can be built")
