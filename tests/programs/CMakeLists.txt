@@ -8,6 +8,11 @@ if(LANEWISE_INSTALL)
   add_test(NAME installed_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
 endif()
 
+# tests/install/run.sh builds these. This target only tells clang-tidy and editors how.
+file(GLOB consumers CONFIGURE_DEPENDS ../install/programs/*.cpp)
+add_library(install_test_programs OBJECT EXCLUDE_FROM_ALL ${consumers})
+target_link_libraries(install_test_programs PRIVATE lanewise::lanewise)
+
 # The programs show something only while they are valid CUDA, with nvcc's own defaults.
 if(LANEWISE_HAS_CUDA)
   file(GLOB programs CONFIGURE_DEPENDS cuda/*.cu)
