@@ -36,7 +36,8 @@ rival copy_rival(workbench& bench, std::int64_t bytes) {
 }
 
 std::string& baseline_folder() {
-  static std::string folder = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+  static std::string folder =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/lanewise";
   return folder;
 }
 

@@ -24,7 +24,7 @@ rival copy_rival(workbench& bench, std::int64_t bytes);
 /// Whether a rival of this name is a limit to come near, and not a competitor.
 bool is_copy(std::string_view rival_name);
 
-/// At first lib/, beside the program's own folder.
+/// At first lib/lanewise/, beside the program's own folder.
 std::string& baseline_folder();
 
 /// Loads lanewise_<vendor>.so from there, and makes the baseline's scratch.

@@ -28,7 +28,7 @@ if(NOT baselines)
   set(baselines "")
 endif()
 foreach(baseline IN LISTS baselines)
-  file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/${baseline}.so ${package}/${baseline}.so SYMBOLIC)
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/lanewise/${baseline}.so ${package}/${baseline}.so SYMBOLIC)
 endforeach()
 
 if(SKBUILD)

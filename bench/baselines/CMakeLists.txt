@@ -1,7 +1,7 @@
-# Each vendor's library is a module, lib/lanewise_<vendor>.so, that 'lanewise bench' loads if it is there.
+# Each vendor's library is a module, lib/lanewise/lanewise_<vendor>.so, that 'lanewise bench' loads if it is there.
 function(lanewise_baseline vendor)
   add_library(lanewise_${vendor} MODULE ${ARGN})
-  set_target_properties(lanewise_${vendor} PROPERTIES PREFIX "")
+  set_target_properties(lanewise_${vendor} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lanewise)
   target_include_directories(lanewise_${vendor} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   add_dependencies(lanewise_baselines lanewise_${vendor})
 endfunction()

@@ -23,7 +23,7 @@ check_unpacked() {
     refuses "atomicAdd(&counts[bin], 1);" "$command" inspect "${root:?}/examples/faulty/histogram_past_bins.cu" -- 10
     said "fault: out_of_bounds"
   fi
-  if [[ -f ${lanewise_build:?}/lib/lanewise_tbb.so ]]; then
+  if [[ -f ${lanewise_build:?}/lib/lanewise/lanewise_tbb.so ]]; then
     quietly "$command" bench 'cpu/scan/u32/2^18'
     said oneTBB
   fi
