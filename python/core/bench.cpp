@@ -17,11 +17,13 @@ struct measured {
   std::vector<std::string> remarks;
 };
 
-void run_cases(const context& ctx, const std::vector<const bench::benchmark*>& cases, bool ladder, measured& results) {
+void run_cases(const context& ctx, const std::vector<const bench::benchmark*>& cases, bool ladder,
+               const without_gil& unlocked, measured& results) {
   const auto finished = [&](const result& row) {
     results.rows.push_back(row);
-    const nb::gil_scoped_acquire locked;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();  // A sweep takes minutes, so Ctrl-C must end it.
+    unlocked.meanwhile([] {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();  // A sweep takes minutes, so Ctrl-C must end it.
+    });
   };
   bench::runner runner(ctx, {finished, [&](const std::string& line) { results.remarks.push_back(line); }});
   for (const bench::benchmark* each : cases) {
@@ -30,6 +32,7 @@ void run_cases(const context& ctx, const std::vector<const bench::benchmark*>& c
 }
 
 measured run_bench(const std::vector<std::string>& prefixes, std::optional<place> where, bool sweep, bool ladder) {
+  const without_gil unlocked;
   const context chosen = where ? context(*lease(*where)) : context::best();
   using bench::selection;
   const selection wanted = sweep ? selection::sweep : ladder ? selection::ladder : selection::main;
@@ -40,9 +43,9 @@ measured run_bench(const std::vector<std::string>& prefixes, std::optional<place
     // caller's.
     const context gpu = context::cuda(chosen.device().index);
     const detail::entered scope(gpu.backend(), "bench");
-    run_cases(gpu, cases, ladder, results);
+    run_cases(gpu, cases, ladder, unlocked, results);
   }
-  run_cases(context::cpu(), cases, ladder, results);
+  run_cases(context::cpu(), cases, ladder, unlocked, results);
   return results;
 }
 
@@ -63,8 +66,7 @@ void bind_bench(nb::module_& module) {
   nb::class_<measured>(module, "BenchRun").def_ro("rows", &measured::rows).def_ro("remarks", &measured::remarks);
 
   module.def("set_baseline_folder", [](const std::string& folder) { bench::baseline_folder() = folder; });
-  module.def("bench", run_bench, "prefixes"_a, "place"_a.none(), "sweep"_a, "ladder"_a,
-             nb::call_guard<nb::gil_scoped_release>());
+  module.def("bench", run_bench, "prefixes"_a, "place"_a.none(), "sweep"_a, "ladder"_a);
 }
 
 }  // namespace lanewise::python

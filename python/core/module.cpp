@@ -7,6 +7,7 @@
 #include <lanewise/lanewise.hpp>
 
 #include "operand.hpp"
+#include "runtime/backend.hpp"
 
 namespace lanewise::python {
 
@@ -48,6 +49,7 @@ void bind_catalog(nb::module_& module) {
       .def_ro("takes_tile", &variant_info::takes_tile);
 
   module.def("devices", devices);
+  module.def("current_gpu", detail::current_gpu);
   module.def("pattern_names", pattern_names);
   module.def("variants", variants);
   module.def("version", version);

@@ -95,7 +95,7 @@ operand allocated(const place& where, const shape& extents, std::string_view typ
   const std::int64_t size = std::max<std::int64_t>(any_view(nullptr, type->stored, extents).size(), 1);
   std::unique_ptr<array> memory;
   {
-    const nb::gil_scoped_release unlocked;
+    const without_gil unlocked;
     memory = std::make_unique<array>(*lease(where), type->stored, shape{size});
   }
   void* data = memory->bytes().data();
@@ -186,7 +186,7 @@ nb::typed<nb::tuple, int, nb::ellipsis> shape_of(const operand& array) {
 }  // namespace
 
 void bind_operands(nb::module_& module) {
-  using unlocked = nb::call_guard<nb::gil_scoped_release>;
+  using unlocked = nb::call_guard<without_gil>;
   nb::enum_<device_kind>(module, "DeviceKind")
       .value("cpu", device_kind::cpu)
       .value("cuda", device_kind::cuda)

@@ -7,6 +7,7 @@
 #include <lanewise/view.hpp>
 
 #include "contexts.hpp"
+#include "gil.hpp"
 
 namespace lanewise::python {
 

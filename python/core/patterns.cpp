@@ -30,11 +30,11 @@ Options with_rung(Options options, const rung& chosen) {
 template <class Body>
 auto run_beside(const operand& array, const lender& lend, const Body& body) {
   std::vector<nb::object> loans;
-  const nb::gil_scoped_release unlocked;
+  const without_gil unlocked;
   const lease ctx(array.where);
   ctx->backend().lender = [&](std::size_t bytes) {
-    const nb::gil_scoped_acquire locked;
-    const any_view& items = nb::cast<const operand&>(loans.emplace_back(lend(bytes))).items;
+    any_view items;
+    unlocked.meanwhile([&] { items = nb::cast<const operand&>(loans.emplace_back(lend(bytes))).items; });
     return view(static_cast<std::byte*>(items.data()), items.size());
   };
   return body(*ctx);
@@ -93,7 +93,7 @@ void bind_histogram(nb::module_& module) {
 
   module.def(
       "validate_edges", [](const operand& edges) { validate_edges(*lease(edges.where), edges.items); },
-      nb::call_guard<nb::gil_scoped_release>());
+      nb::call_guard<without_gil>());
 }
 
 void bind_partition(nb::module_& module) {

@@ -20,7 +20,7 @@ from ._bench import BenchResult, bench
 from ._catalog import Device, Variant, devices, patterns, variants
 from ._core import UnsupportedError
 from ._histogram import histogram
-from ._partition import radix_partition
+from ._partition import radix_partition, radix_partition_pairs
 from ._reduce import argmax, argmin, max, min, sum
 from ._scan import cummax, cummin, cumsum
 
@@ -43,6 +43,7 @@ __all__ = [
     "min",
     "patterns",
     "radix_partition",
+    "radix_partition_pairs",
     "sum",
     "variants",
 ]

@@ -5,7 +5,7 @@ import warnings
 from dataclasses import dataclass
 
 from . import _core
-from ._call import place_named
+from ._catalog import place_named
 
 _core.set_baseline_folder(os.path.dirname(_core.__file__))
 

@@ -1,13 +1,15 @@
 """What every pattern does around its kernel: reach the arrays, find room for results, and hand those back."""
 
+import contextlib
+import itertools
 import operator
-import re
 from typing import Any
 
 from . import _core
+from ._catalog import Variant, place_named
 from ._core import Operand, Place
 from ._libraries import Library, library_of, unusable_type
-from ._types import Array, Shape
+from ._types import Array, Integer, Shape
 
 _DEFAULT_RUNG = ("", 0, 0)
 LARGEST_INT32 = 2**31 - 1
@@ -23,11 +25,15 @@ def whole_number(operation: str, name: str, value: Any, least: int, most: int) -
     return number
 
 
-def place_named(operation: str, device: object) -> Place:
-    match = re.fullmatch(r"cpu|sim|cuda(?::([0-9]{1,4}))?", str(device))
-    if match is None:
-        raise ValueError(f"{operation}: device is {device!r}; give 'cpu', 'cuda', 'cuda:N' or 'sim'")
-    return Place(_core.DeviceKind[match[0].partition(":")[0]], int(match[1] or 0))
+class _WaitsWhenDropped:
+    """Holds arrays until a stream has finished with them, even if an exception ends the call half-way."""
+
+    def __init__(self, place: Place, arrays: list[Operand]) -> None:
+        self._place, self._arrays = place, arrays
+
+    def __del__(self) -> None:
+        with contextlib.suppress(ValueError, RuntimeError):  # The call itself reports a device's failure.
+            self._place.wait()
 
 
 class Call:
@@ -37,7 +43,7 @@ class Call:
     make that into what the caller gets.
     """
 
-    __slots__ = ("_away", "_in_use", "_waits", "home", "library", "operation", "rung")
+    __slots__ = ("_away", "_in_use", "_waiter", "home", "library", "operation", "rung")
 
     def __init__(
         self,
@@ -45,9 +51,9 @@ class Call:
         name: str,
         array: Array,
         device: object,
-        variant: str | None,
-        block_size: int | None,
-        tile: int | None,
+        variant: str | Variant | None,
+        block_size: Integer | None,
+        tile: Integer | None,
     ) -> None:
         self.operation = operation
         self.library = library_of(array)
@@ -58,13 +64,15 @@ class Call:
         # Where the kernels run, if that is not at home.
         self._away = None if device is None else self._other_place(device)
         self._in_use: list[Operand] = []  # The inputs, and whatever else must last until the call ends.
-        self._waits = not self.library.has_streams
+        self._waiter = None if self.library.has_streams else _WaitsWhenDropped(self.home.place, self._in_use)
 
-    def _checked_rung(self, variant: str | None, block_size: int | None, tile: int | None) -> tuple[str, int, int]:
-        if variant is not None and not isinstance(variant, str):
+    def _checked_rung(
+        self, variant: str | Variant | None, block_size: Integer | None, tile: Integer | None
+    ) -> tuple[str, int, int]:
+        if not isinstance(variant, str | Variant | None):
             raise TypeError(f"{self.operation}: variant is {variant!r}; give its name")
         return (
-            variant or "",
+            variant.name if isinstance(variant, Variant) else variant or "",
             0 if block_size is None else whole_number(self.operation, "block_size", block_size, 1, LARGEST_INT32),
             0 if tile is None else whole_number(self.operation, "tile", tile, 1, LARGEST_INT32),
         )
@@ -72,7 +80,14 @@ class Call:
     def _other_place(self, device: object) -> Place | None:
         place = place_named(self.operation, device)
         here = self.home.place.device
-        return None if str(device) in (here, here.partition(":")[0]) or place.device == here else place
+        if place.device == here or (str(device) == "cuda" and here.startswith("cuda")):
+            return None
+        self.about_to_wait(f"device is {place.device}")
+        return place
+
+    def about_to_wait(self, reason: str) -> None:
+        if self.home.place.is_capturing():
+            raise ValueError(f"{self.operation}: the stream is being captured, and a graph cannot wait, but {reason}")
 
     def _refusal(self, name: str, cause: Exception) -> Exception:
         kind = ValueError if isinstance(cause, ValueError) else TypeError
@@ -91,7 +106,8 @@ class Call:
         """Another input, of any library and on any device."""
         return self._open(library_of(array), name, array)
 
-    def open_out(self, out: Array) -> Operand | None:
+    def open_out(self, out: Array, type: str | None = None) -> Operand | None:
+        """With no `type` it may have any, as in NumPy's functions."""
         if out is None:
             return None
         library = library_of(out)
@@ -110,6 +126,27 @@ class Call:
                 f"{self.operation}: out is on {opened.place.device} and the input is on {self.home.place.device}; "
                 "give arrays on one device"
             )
+        if type not in (None, opened.type):
+            raise TypeError(f"{self.operation}: out has items of {opened.type}; the result has {type}")
+        return opened
+
+    def open_outs(self, out: Array, types: list[str]) -> tuple[tuple[Array, ...], list[Operand | None]]:
+        """`out` is an array for the first result, or a tuple with an array or None for each."""
+        outs = out if isinstance(out, tuple) else (out,) + (None,) * (len(types) - 1)
+        if len(outs) != len(types):
+            raise ValueError(f"{self.operation}: out has {len(outs)} arrays; give one or None for each of {len(types)}")
+        targets = [self.open_out(*each) for each in zip(outs, types, strict=True)]
+        if any(first.overlaps(second) for first, second in itertools.combinations(filter(None, targets), 2)):
+            raise ValueError(f"{self.operation}: two arrays of out overlap; give each its own memory")
+        return outs, targets
+
+    def open_values(self, values: Array) -> Operand:
+        """An input whose items move with the first array's, and come back unchanged."""
+        opened = self.open("values", values)
+        if opened.shape != self.home.shape:
+            raise ValueError(f"{self.operation}: values has shape {opened.shape}; the keys have {self.home.shape}")
+        if self.library.usable(opened.type) != opened.type:
+            raise TypeError(f"{self.operation}: values has items of {opened.type}; convert them, or set jax_enable_x64")
         return opened
 
     def converted(self, operand: Operand, type: str) -> Operand:
@@ -126,18 +163,16 @@ class Call:
             return operand
         place = self._away or self.home.place
         if operand.place.device != place.device:
+            if operand.place.device != "cpu":
+                self.about_to_wait(f"an input is on {operand.place.device}")
             moved = self.temporary(operand.shape, operand.type)
             _core.copy(operand, moved)
             return moved
         if operand.place != place or not library_of(operand.source).has_streams:
             # Another stream may still be writing it, and may reuse its memory as soon as the call returns.
-            if place.is_capturing():
-                raise ValueError(
-                    f"{self.operation}: the stream is being captured, and an input belongs to another; "
-                    "give arrays of one library"
-                )
+            self.about_to_wait("an input belongs to another stream")
             operand.place.wait()
-            self._waits = True
+            self._waiter = self._waiter or _WaitsWhenDropped(place, self._in_use)
         return operand
 
     def temporary(self, shape: Shape, type: str) -> Operand:
@@ -145,7 +180,7 @@ class Call:
         if self._away is not None:
             return _core.allocated(self._away, shape, type)
         made = self.library.empty(self.home, shape, type)
-        if self._waits:
+        if self._waiter:
             self._in_use.append(made)  # Its library would hand the memory out again while our kernels run.
         return made
 
@@ -182,10 +217,11 @@ class Call:
         library = self.library
         if copy or self._away is not None:
             elsewhere, written = written, library.empty(self.home, written.shape, written.type)
+            self._in_use.append(written)
             _core.copy(elsewhere, written)
-        if self._waits:
+        if self._waiter:
             written.place.wait()
-        result = library.finish(written)
+        result = library.finish(written, self.home)
         if written.type != type:
             result = library.convert(result, type)
         return result if out is None else self.assigned(out, result)

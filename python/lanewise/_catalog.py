@@ -1,9 +1,17 @@
 """What this build has: devices, patterns and their variants."""
 
+import re
 from dataclasses import dataclass
 
 from . import _core
-from ._call import place_named
+
+
+def place_named(operation: str, device: object) -> _core.Place:
+    match = re.fullmatch(r"cpu|sim|cuda(?::([0-9]{1,4}))?", str(device))
+    if match is None:
+        raise ValueError(f"{operation}: device is {device!r}; give 'cpu', 'cuda', 'cuda:N' or 'sim'")
+    index = _core.current_gpu() if match[0] == "cuda" else int(match[1] or 0)
+    return _core.Place(_core.DeviceKind[match[0].partition(":")[0]], index)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +29,7 @@ class Device:
 
 @dataclass(frozen=True, kw_only=True)
 class Variant:
-    """One rung of a pattern's ladder. `variant=` takes its name."""
+    """One rung of a pattern's ladder. `variant=` takes one of these, or its name."""
 
     name: str
     devices: tuple[str, ...]  # Among "cpu", "cuda" and "sim".

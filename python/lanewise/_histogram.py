@@ -1,23 +1,26 @@
 """Histogram: how many values fall in each bin."""
 
 import functools
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, SupportsFloat, cast
 
 import numpy as np
 
 from . import _core, _reduce, _types
 from ._call import Call, whole_number
+from ._catalog import Variant
 from ._core import BinRange, Operand
 from ._libraries import NUMPY, library_of
-from ._types import Array
+from ._types import Array, Integer
 
 
-def _on_host(number: Any) -> Any:
+def _on_host(call: Call, number: Any) -> Any:
     """One such as `tensor.min()` keeps its type, since NumPy's edges depend on that."""
-    library = library_of(number)
-    if library is NUMPY and not isinstance(number, np.ndarray):
+    if library_of(number) is NUMPY and not isinstance(number, np.ndarray):
         return number
-    return np.dtype(library.open(number).type).type(float(number))
+    call.about_to_wait("an end of the range is an array")
+    type = call.open("range", number).type
+    return np.dtype(type).type(float(number) if type in _types.FLOATS else int(number))
 
 
 def _numpys_edges(type: str, bins: int, low: Any, high: Any) -> tuple[Operand, BinRange | None]:
@@ -41,7 +44,7 @@ def _even_edges(call: Call, values: Operand, bins: int, limits: Any) -> tuple[Op
     find = _remembered_edges if bins <= _MOST_REMEMBERED_BINS else _numpys_edges
     try:
         low, high = limits
-        return find(values.type, bins, _on_host(low), _on_host(high))
+        return find(values.type, bins, _on_host(call, low), _on_host(call, high))
     except (TypeError, ValueError) as cause:
         kind = ValueError if isinstance(cause, ValueError) else TypeError
         raise kind(f"histogram: a range of {limits!r} cannot be cut into {bins} bins: {cause}") from None
@@ -51,7 +54,7 @@ def _given_edges(call: Call, bins: Array) -> Operand:
     edges = call.open("bins", bins)
     if len(edges.shape) != 1 or edges.size < 2:
         raise ValueError(f"histogram: bins has shape {edges.shape}; give a number, or a row of 2 or more edges")
-    if not edges.place.is_capturing():  # A graph cannot wait for the answer.
+    if edges.place.device == "cpu" or not call.home.place.is_capturing():  # A graph cannot wait for the answer.
         _core.validate_edges(edges)
     return edges
 
@@ -63,18 +66,30 @@ def _opened_weights(call: Call, weights: Array) -> Operand:
     return opened
 
 
+def _unharmed_type(call: Call, operand: Operand) -> str:
+    """Its own, or where the library lacks that, a float: a narrower integer would wrap."""
+    return operand.type if call.library.usable(operand.type) == operand.type else call.library.usable("float64")
+
+
+def _widths(call: Call, edges: Operand) -> Operand:
+    """Taken before the edges are rounded to another type."""
+    bounds = (edges if edges.type in _types.FLOATS else call.converted(edges, "int64")).source
+    with library_of(bounds).working_on(bounds):
+        return call.open("bins", bounds[1:] - bounds[:-1])
+
+
 def histogram(
     a: Array,
-    bins: int | Array = 10,
-    range: tuple[float, float] | None = None,
+    bins: Integer | Array = 10,
+    range: Sequence[SupportsFloat] | None = None,
     density: bool | None = None,
     weights: Array = None,
     *,
     out: Array = None,
     device: object = None,
-    variant: str | None = None,
-    block_size: int | None = None,
-    tile: int | None = None,
+    variant: str | Variant | None = None,
+    block_size: Integer | None = None,
+    tile: Integer | None = None,
 ) -> tuple[Array, Array]:
     """The count in each bin and the bins' edges, as `numpy.histogram` gives them.
 
@@ -96,31 +111,32 @@ def histogram(
     call = Call("histogram", "a", a, device, variant, block_size, tile)
     if isinstance(bins, str):
         raise TypeError(f"histogram: bins is {bins!r}; give a number, or the edges from numpy.histogram_bin_edges")
-    target = call.open_out(out)
+    real = call.library.usable("float64")
     if weights is None:
         values = call.read(call.home if call.home.is_dense else call.home.in_memory_order())
         type, amounts = call.index_type(values.size), None
     else:
         given = _opened_weights(call, weights)
         values = call.read(call.home)
-        type = call.library.usable(given.type)
+        type = _unharmed_type(call, given)
         amounts = call.read(given if given.type in _types.FLOATS else call.converted(given, "float64"))
+    target = call.open_out(out, real if density else type)
 
-    if isinstance(bins, int) or np.ndim(bins) == 0:
+    if isinstance(bins, int) or np.ndim(cast(Any, bins)) == 0:
         edges, even = _even_edges(call, values, whole_number("histogram", "bins", bins, 1, _core.MAX_BINS), range)
     else:
         edges, even = _given_edges(call, bins), None
     uneven = None if even else call.read(edges if edges.type == values.type else call.converted(edges, "float64"))
+    # Before the kernel, since `out` may overlap the edges.
+    returned_edges = call.deliver(edges, _unharmed_type(call, edges), copy=True)
+    widths = call.deliver(_widths(call, edges), real, copy=True) if density else None
 
-    computed = "int64" if amounts is None else "float64"
-    shape = (edges.size - 1,)
-    counts = call.room(shape, computed, target, dense=True)
+    counts = call.room((edges.size - 1,), "int64" if amounts is None else "float64", target, dense=True)
     _core.histogram(call.scratch, call.rung, values, counts, even, uneven, amounts)
-    returned_edges = call.deliver(edges, call.library.usable(edges.type), copy=True)
     if not density:
         return call.deliver(counts, type, out), returned_edges
-
-    real = call.library.usable("float64")
-    totals, bounds = call.deliver(counts, real), call.library.convert(returned_edges, real)
-    densities = totals / (bounds[1:] - bounds[:-1]) / _reduce.sum(totals)
+    totals = call.deliver(counts, real)
+    total = _reduce.sum(totals)
+    with call.library.working_on(totals):
+        densities = totals / widths / total
     return densities if out is None else call.assigned(out, densities), returned_edges

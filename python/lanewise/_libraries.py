@@ -38,12 +38,17 @@ class Library(ABC):
     def empty(self, beside: Operand, shape: Shape, type: str) -> Operand:
         """A new dense array on the same device."""
 
-    def finish(self, written: Operand) -> Array:
+    def finish(self, written: Operand, beside: Operand) -> Array:
         """What `empty` made, as the library's own array."""
         return written.source
 
+    def working_on(self, array: Array) -> AbstractContextManager[Any]:
+        """Within this, the library's own operations run on the array's device, and keep their types."""
+        return nullcontext()
+
     def convert(self, array: Array, type: str) -> Array:
-        return array.astype(type)
+        with self.working_on(array):
+            return array.astype(type)
 
     def usable(self, type: str) -> str:
         """The type that its users get in place of this one."""
@@ -56,7 +61,8 @@ class Library(ABC):
         """A kernel has written to the array."""
 
     def assign(self, out: Array, result: Array) -> None:
-        out[...] = result
+        with self.working_on(out):
+            out[...] = result
 
 
 class NumPy(Library):
@@ -75,7 +81,7 @@ class NumPy(Library):
     def _as_array(array: Array) -> Array:
         if isinstance(array, np.ma.MaskedArray):
             raise TypeError("it has a mask, which would be ignored; pass its filled() or its compressed()")
-        if isinstance(array, np.ndarray) or not hasattr(array, "__dlpack__"):
+        if not hasattr(array, "__dlpack__") or hasattr(array, "__array__"):
             return np.asarray(array)
         if array.__dlpack_device__()[0] in _DLPACK_CUDA_DEVICES:
             raise TypeError("its library has no way to take a result; pass it through torch's or CuPy's from_dlpack")
@@ -85,9 +91,12 @@ class NumPy(Library):
         array = np.empty(shape, type)
         return _core.imported(array, array.__dlpack__(), 0)
 
-    def finish(self, written: Operand) -> Array:
+    def finish(self, written: Operand, beside: Operand) -> Array:
         array = written.source
         return array if array.ndim > 0 else array[()]
+
+    def assign(self, out: Array, result: Array) -> None:
+        np.copyto(out, result, casting="unsafe")
 
     def check_out(self, out: Array) -> None:
         if not isinstance(out, np.ndarray):
@@ -154,13 +163,9 @@ class CuPy(Library):
             array = self._cupy.ndarray(shape, type)
         return _core.fresh(array, array.data.ptr, beside, shape, type)
 
-    def convert(self, array: Array, type: str) -> Array:
-        with array.device:
-            return array.astype(type)
-
-    def assign(self, out: Array, result: Array) -> None:
-        with out.device:
-            out[...] = result
+    def working_on(self, array: Array) -> AbstractContextManager[Any]:
+        device: AbstractContextManager[Any] = array.device
+        return device
 
 
 class Standard(Library):
@@ -174,9 +179,6 @@ class Standard(Library):
         self._namespace = namespace
         self.name = namespace.__name__
 
-    def _with_all_types(self) -> AbstractContextManager[Any]:
-        return nullcontext()
-
     def open(self, array: Array) -> Operand:
         on_gpu = array.__dlpack_device__()[0] in _DLPACK_CUDA_DEVICES
         # 1 is DLPack's name for the default stream, 0. The library makes that wait until the array is ready.
@@ -186,12 +188,13 @@ class Standard(Library):
     def empty(self, beside: Operand, shape: Shape, type: str) -> Operand:
         return _core.allocated(beside.place, shape, type)
 
-    def finish(self, written: Operand) -> Array:
-        with self._with_all_types():
-            return self._namespace.from_dlpack(written.source)
+    def finish(self, written: Operand, beside: Operand) -> Array:
+        with self.working_on(beside.source):
+            # A library may have several devices where DLPack sees one CPU.
+            return self._namespace.from_dlpack(written.source).to_device(beside.source.device)
 
     def convert(self, array: Array, type: str) -> Array:
-        with self._with_all_types():
+        with self.working_on(array):
             return self._namespace.astype(array, getattr(self._namespace, type))
 
     def assign(self, out: Array, result: Array) -> None:
@@ -208,13 +211,17 @@ class Jax(Standard):
             lambda _, shape, type: jax.lax.empty(shape, type), static_argnums=(1, 2), keep_unused=True
         )
 
-    def _with_all_types(self) -> AbstractContextManager[Any]:
+    def working_on(self, array: Array) -> AbstractContextManager[Any]:
         scope: AbstractContextManager[Any] = self._jax.enable_x64(True)
         return scope
 
     def open(self, array: Array) -> Operand:
         if isinstance(array, self._jax.core.Tracer):
             raise TypeError("it is being traced, so it has no items yet; call Lanewise outside jit, grad and vmap")
+        if array.is_deleted():
+            raise ValueError("it has been deleted or donated")
+        if array.dtype not in _types.NAME_OF_NUMPY_TYPE:
+            raise unusable_type(array)
         return super().open(array)
 
     def empty(self, beside: Operand, shape: Shape, type: str) -> Operand:
@@ -222,15 +229,15 @@ class Jax(Standard):
             return super().empty(beside, shape, type)
         # JAX holds most of a GPU's memory, so results must come from there. No one sees this array until it is written.
         try:
-            with self._with_all_types():
+            with self.working_on(beside.source):
                 return self.open(self._unset(beside.source, shape, type))
         except self._jax.errors.JaxRuntimeError as fault:
             if "RESOURCE_EXHAUSTED" in str(fault):
                 raise MemoryError(str(fault)) from None
             raise
 
-    def finish(self, written: Operand) -> Array:
-        return written.source if isinstance(written.source, self._jax.Array) else super().finish(written)
+    def finish(self, written: Operand, beside: Operand) -> Array:
+        return written.source if isinstance(written.source, self._jax.Array) else super().finish(written, beside)
 
     def usable(self, type: str) -> str:
         return _types.name_of(self._jax.dtypes.canonicalize_dtype(type))

@@ -1,15 +1,17 @@
 """Reduce: one value for a whole array, or one for each line along an axis."""
 
+import operator
 from typing import Any, TypeAlias
 
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from . import _core, _types
 from ._call import Call
+from ._catalog import Variant
 from ._core import Operand, Operation
-from ._types import Array, Shape
+from ._types import Array, Integer, Shape
 
-Axes: TypeAlias = int | tuple[int, ...] | None
+Axes: TypeAlias = Integer | tuple[Integer, ...] | None
 
 _POSITIONS = (Operation.argmin, Operation.argmax)
 
@@ -20,9 +22,10 @@ def _checked_axes(call: Call, axis: Axes) -> Shape | None:
         return None
     rank = len(call.home.shape)
     if isinstance(axis, tuple):
-        axes = tuple(sorted(normalize_axis_tuple(axis, rank, call.operation)))
+        axes = tuple(sorted(normalize_axis_tuple([operator.index(each) for each in axis], rank, call.operation)))
     else:
-        axes = (normalize_axis_index(axis, rank or 1, call.operation),)  # NumPy lets a 0-d array have an axis 0.
+        # NumPy lets a 0-d array have an axis 0.
+        axes = (normalize_axis_index(operator.index(axis), rank or 1, call.operation),)
     return axes if len(axes) < rank else None
 
 
@@ -65,7 +68,7 @@ def _extreme(call: Call, operation: Operation, axis: Axes, out: Array, keepdims:
     return call.deliver(written, type, out)
 
 
-def _position(call: Call, operation: Operation, axis: int | None, out: Array, keepdims: bool) -> Array:
+def _position(call: Call, operation: Operation, axis: Integer | None, out: Array, keepdims: bool) -> Array:
     if isinstance(axis, tuple):
         raise TypeError(f"{call.operation}: axis is {axis}; give one axis or None")
     axes = _checked_axes(call, axis)
@@ -82,9 +85,9 @@ def sum(
     keepdims: bool = False,
     *,
     device: object = None,
-    variant: str | None = None,
-    block_size: int | None = None,
-    tile: int | None = None,
+    variant: str | Variant | None = None,
+    block_size: Integer | None = None,
+    tile: Integer | None = None,
 ) -> Array:
     """The sum of all items, or of those along some axes, as `numpy.sum` gives it.
 
@@ -115,9 +118,9 @@ def min(
     keepdims: bool = False,
     *,
     device: object = None,
-    variant: str | None = None,
-    block_size: int | None = None,
-    tile: int | None = None,
+    variant: str | Variant | None = None,
+    block_size: Integer | None = None,
+    tile: Integer | None = None,
 ) -> Array:
     """The least item, or the least along some axes, as `numpy.min` gives it: NaN wins, and no items is an error.
 
@@ -136,9 +139,9 @@ def max(
     keepdims: bool = False,
     *,
     device: object = None,
-    variant: str | None = None,
-    block_size: int | None = None,
-    tile: int | None = None,
+    variant: str | Variant | None = None,
+    block_size: Integer | None = None,
+    tile: Integer | None = None,
 ) -> Array:
     """The greatest item, or the greatest along some axes, as `numpy.max` gives it: NaN wins, and no items is an error.
 
@@ -152,14 +155,14 @@ def max(
 
 def argmin(
     a: Array,
-    axis: int | None = None,
+    axis: Integer | None = None,
     out: Array = None,
     *,
     keepdims: bool = False,
     device: object = None,
-    variant: str | None = None,
-    block_size: int | None = None,
-    tile: int | None = None,
+    variant: str | Variant | None = None,
+    block_size: Integer | None = None,
+    tile: Integer | None = None,
 ) -> Array:
     """The position of the first least item, or of the first NaN, as `numpy.argmin` gives it.
 
@@ -173,14 +176,14 @@ def argmin(
 
 def argmax(
     a: Array,
-    axis: int | None = None,
+    axis: Integer | None = None,
     out: Array = None,
     *,
     keepdims: bool = False,
     device: object = None,
-    variant: str | None = None,
-    block_size: int | None = None,
-    tile: int | None = None,
+    variant: str | Variant | None = None,
+    block_size: Integer | None = None,
+    tile: Integer | None = None,
 ) -> Array:
     """The position of the first greatest item, or of the first NaN, as `numpy.argmax` gives it.
 

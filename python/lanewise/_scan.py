@@ -1,31 +1,39 @@
 """Scan: running sums, minima and maxima."""
 
+import operator
 from typing import Any
 
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import _core, _types
 from ._call import Call
+from ._catalog import Variant
 from ._core import Operand, Operation
-from ._types import Array
+from ._types import Array, Integer
 
 
 def _scan(
-    call: Call, operation: Operation, items: Operand, axis: int | None, exclusive: bool, type: str, out: Operand | None
+    call: Call,
+    operation: Operation,
+    items: Operand,
+    axis: Integer | None,
+    exclusive: bool,
+    type: str,
+    out: Operand | None,
 ) -> Operand:
     """Runs the kernel, and returns what it wrote."""
     shape = items.shape
-    if axis is not None:
-        axis = normalize_axis_index(axis, len(shape) or 1, call.operation)  # NumPy scans a 0-d array as one item.
-    if axis is None or not shape:
-        axis, shape = None, (items.size,)
+    # NumPy scans a 0-d array as one item.
+    along = None if axis is None else normalize_axis_index(operator.index(axis), len(shape) or 1, call.operation)
+    if along is None or not shape:
+        along, shape = None, (items.size,)
     items = call.read(items)
     result = call.room(shape, type, out, replaces=items)
-    _core.scan(call.scratch, call.rung, items, result, operation, axis, bool(exclusive))
+    _core.scan(call.scratch, call.rung, items, result, operation, along, bool(exclusive))
     return result
 
 
-def _extremes(call: Call, operation: Operation, axis: int | None, exclusive: bool, out: Array) -> Array:
+def _extremes(call: Call, operation: Operation, axis: Integer | None, exclusive: bool, out: Array) -> Array:
     type = call.home.type
     # A boolean is a byte, and an exclusive minimum starts at 255.
     computed = "uint8" if type == "bool" else type
@@ -34,15 +42,15 @@ def _extremes(call: Call, operation: Operation, axis: int | None, exclusive: boo
 
 def cumsum(
     a: Array,
-    axis: int | None = None,
+    axis: Integer | None = None,
     dtype: Any = None,
     out: Array = None,
     *,
     exclusive: bool = False,
     device: object = None,
-    variant: str | None = None,
-    block_size: int | None = None,
-    tile: int | None = None,
+    variant: str | Variant | None = None,
+    block_size: Integer | None = None,
+    tile: Integer | None = None,
 ) -> Array:
     """The running sum along an axis, or of the flattened array, as `numpy.cumsum` gives it.
 
@@ -65,14 +73,14 @@ def cumsum(
 
 def cummin(
     a: Array,
-    axis: int | None = None,
+    axis: Integer | None = None,
     out: Array = None,
     *,
     exclusive: bool = False,
     device: object = None,
-    variant: str | None = None,
-    block_size: int | None = None,
-    tile: int | None = None,
+    variant: str | Variant | None = None,
+    block_size: Integer | None = None,
+    tile: Integer | None = None,
 ) -> Array:
     """The running minimum along an axis, or of the flattened array. It stays NaN from the first NaN on.
 
@@ -87,14 +95,14 @@ def cummin(
 
 def cummax(
     a: Array,
-    axis: int | None = None,
+    axis: Integer | None = None,
     out: Array = None,
     *,
     exclusive: bool = False,
     device: object = None,
-    variant: str | None = None,
-    block_size: int | None = None,
-    tile: int | None = None,
+    variant: str | Variant | None = None,
+    block_size: Integer | None = None,
+    tile: Integer | None = None,
 ) -> Array:
     """The running maximum along an axis, or of the flattened array. It stays NaN from the first NaN on.
 

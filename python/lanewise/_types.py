@@ -1,6 +1,6 @@
 """Item types, which the package passes around under NumPy's names, and NumPy's rules for them."""
 
-from typing import Any, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from ._core import Operand
 
 # An array of NumPy, PyTorch, CuPy or JAX, or whatever NumPy can make one of.
 Array: TypeAlias = Any
+Integer: TypeAlias = SupportsIndex  # An int, or one of NumPy's.
 Shape: TypeAlias = tuple[int, ...]
 
 FLOATS = ("float32", "float64")
@@ -25,9 +26,10 @@ _DEFAULT_SUM_TYPE = {name: name if name in FLOATS else "uint64" if name[0] == "u
 
 
 def name_of(dtype: Any) -> str:
-    """The name of a type that is given in NumPy's way or in PyTorch's."""
-    if type(dtype).__module__ == "torch":
-        return str(dtype).removeprefix("torch.")
+    """The name of a type that is given in NumPy's way, or as another library's own, such as `torch.int8`."""
+    library = type(dtype).__module__.partition(".")[0]
+    if library not in ("builtins", "numpy") and str(dtype).startswith(library + "."):
+        return str(dtype).rpartition(".")[2]
     described = np.dtype(dtype)
     return NAME_OF_NUMPY_TYPE.get(described) or described.name
 

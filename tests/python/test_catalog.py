@@ -22,7 +22,7 @@ def test_every_variant_can_be_named(device, pattern):
     variants = lw.variants(pattern, device)
     assert variants[-1].name == "tuned"
     for variant in variants:
-        same(call(device=device, variant=variant.name), expected)
+        same(call(device=device, variant=variant), expected)
 
 
 def test_a_rung_gets_its_options_and_may_decline():

@@ -65,7 +65,7 @@ def test_a_float_sum_has_the_same_bits_everywhere(kind, device):
 @pytest.mark.parametrize("dtype", ["i1", "u4", "f4", "f8"])
 def test_dtype(kind, dtype):
     array = MATRIX.astype(np.int16)
-    own = getattr(kind.module, np.dtype(dtype).name) if kind.name in ("torch", "cupy") else dtype
+    own = getattr(kind.module, np.dtype(dtype).name) if kind.name != "jax" else dtype
     kind.check(lw.sum(kind.put(array), 0, own), np.sum(array, 0, dtype))
     kind.check(lw.cumsum(kind.put(array), 1, own), np.cumsum(array, 1, dtype))
 
@@ -79,10 +79,31 @@ def test_histogram(kind, edges_kind, weights_type):
     weights = weights_type and (MATRIX % 3).astype(weights_type)
     our_weights = weights_type and kind.put(weights)
     counts, edges = lw.histogram(kind.put(array), our_bins, weights=our_weights)
-    for ours, numpys in zip((counts, edges), np.histogram(array, bins, weights=weights), strict=True):
-        kind.check(ours, numpys)
+    expected_counts, expected_edges = np.histogram(array, bins, weights=weights)
+    kind.check(counts, expected_counts)
+    kind.check(edges, expected_edges.astype("f8") if (kind.name, edges_kind) == ("jax", "list") else expected_edges)
     densities = kind.get(lw.histogram(kind.put(array), our_bins, density=True, weights=our_weights)[0])
     np.testing.assert_allclose(densities, np.histogram(array, bins, density=True, weights=weights)[0], rtol=1e-5)
+
+
+def test_density_on_edges_that_the_result_cannot_hold(kind):
+    times = np.array([1_700_000_000, 1_700_000_050, 1_700_000_100], np.int32)
+    for bins in (4, [0, 1_700_000_001, 2**32], 10**18 * np.array([-1, 0, 1]) + [0, 0, 100]):
+        densities, edges = map(kind.get, lw.histogram(kind.put(times), bins, density=True))
+        np.testing.assert_allclose(densities, np.histogram(times, bins, density=True)[0], rtol=1e-6)
+        np.testing.assert_allclose(edges, np.histogram_bin_edges(times, bins), rtol=1e-6)
+
+
+def test_counts_may_overwrite_their_edges():
+    edges = np.array([0, 1, 5])
+    counts, returned = lw.histogram([0.5, 1.5, 1.6], edges, out=edges[:2])
+    assert (counts.tolist(), returned.tolist()) == ([1, 2], [0, 1, 5])
+
+
+def test_a_librarys_second_cpu_device():
+    strict = library("array_api_strict")
+    items = strict.ones(3, device=strict.Device("device1"))
+    assert lw.cumsum(items).device == items.device
 
 
 def test_a_range_from_the_arrays_own_library(kind):
@@ -96,7 +117,7 @@ def test_a_range_from_the_arrays_own_library(kind):
 @pytest.mark.parametrize("other", ["numpy-cpu", "torch-cpu", "torch-cuda", "cupy-cuda", "jax-cpu", "jax-cuda"])
 def test_further_inputs_may_be_of_any_kind(kind, other):
     keys = MATRIX.astype(np.int32)
-    moved, values, _ = lw.radix_partition(kind.put(keys), 16, values=Kind(*other.split("-")).put(-keys))
+    moved, values, _ = lw.radix_partition_pairs(kind.put(keys), Kind(*other.split("-")).put(-keys), 16)
     same(kind.get(values), -kind.get(moved))
     same(np.sort(kind.get(moved)), np.sort(keys, axis=None))
 
@@ -133,14 +154,14 @@ def test_out_may_be_the_input_or_overlap_it(writable_kind):
 def test_partition_in_place_with_more_scratch_than_a_context_keeps(writable_kind):
     kind, size = writable_kind, 3_000_000
     array = np.random.default_rng(4).permutation(size)
-    outs = (kind.put(array), kind.put(-array), kind.put(np.zeros(101, np.int32)))
-    results = lw.radix_partition(outs[0], 100, values=outs[1], out=outs)
+    outs = (kind.put(array), kind.put(-array), kind.put(np.zeros(101, np.int64)))
+    results = lw.radix_partition_pairs(outs[0], outs[1], 100, out=outs)
     assert all(result is out for result, out in zip(results, outs, strict=True))
     keys, values, offsets = map(kind.get, outs)
     same(np.sort(keys), np.arange(size))
     same(keys % 100, np.repeat(np.arange(100), size // 100))
     same(values, -keys)
-    same(offsets, np.arange(101, dtype=np.int32) * (size // 100))
+    same(offsets, np.arange(101) * (size // 100))
 
 
 def test_whatever_numpy_makes_an_array_of(tmp_path):
@@ -208,6 +229,8 @@ def test_jax_rules():
         lw.cumsum(items, out=items)
     with pytest.raises(TypeError, match="outside jit"):
         jax.jit(lw.sum)(items)
+    with pytest.raises(TypeError, match="values has items of int64; convert them"):
+        lw.radix_partition_pairs(items, np.full(4, 2**40), 2)
     assert items.tolist() == [0, 1, 2, 3]
     with jax.enable_x64(True):
         same(np.asarray(lw.sum(jax.numpy.full(3, 2**30, "int32"))), np.int64(3 * 2**30))

@@ -89,13 +89,20 @@ def test_a_type_to_add_in(device, name, array, dtype, data):
 @pytest.mark.parametrize("name", ["sum", "cumsum", "min", "max"])
 @given(array=inputs(floats=st.integers(0, 1), shapes=arrays.array_shapes(max_side=4)), data=st.data())
 def test_out_of_any_type_and_layout(device, name, array, data):
-    array = (array % 2).astype(array.dtype)
+    array = array if array.dtype.kind in "iub" and data.draw(st.booleans()) else (array % 2).astype(array.dtype)
     axis = data.draw(st.none() | st.integers(0, array.ndim - 1))
-    arguments = data.draw(st.sampled_from([{}, {"dtype": "i1"}, {"dtype": "f8"}])) if "sum" in name else {}
-    expected = np.zeros(np.shape(getattr(np, name)(array, axis)), data.draw(st.sampled_from(NUMBERS)))
+    # Large integers must wrap as in NumPy. They are kept from floats, which would round them in some order.
+    small = np.isin(array, [0, 1]).all()
+    options = [{}, {"dtype": "i1"}, {"dtype": "f8"}] if small else [{"dtype": "i8"}, {"dtype": "i1"}]
+    arguments = data.draw(st.sampled_from(options)) if "sum" in name else {}
+    out_type = data.draw(st.sampled_from(NUMBERS if small else INTEGERS))
+    expected = np.zeros(np.shape(getattr(np, name)(array, axis)), out_type)
     out = data.draw(laid_out(np.full_like(expected, 99)))
     out.flags.writeable = True
-    getattr(np, name)(array, axis, out=expected, **arguments)
+    if small:
+        getattr(np, name)(array, axis, out=expected, **arguments)
+    else:
+        np.copyto(expected, getattr(np, name)(array, axis, **arguments), casting="unsafe")
     assert getattr(lw, name)(array, axis, out=out, device=device, **arguments) is out
     same(out.astype(expected.dtype), expected)
 
@@ -127,8 +134,12 @@ ENDS = st.tuples(FINITE, st.sampled_from([float, int, np.float32, np.float64])).
 EDGES = st.tuples(st.lists(FINITE, min_size=2, max_size=8), st.sampled_from(["f4", "f8", "i4", "i8"]))
 
 
+def exact_in_f64(array):
+    return array % 2**53 if array.dtype.kind in "iu" and array.itemsize == 8 else array
+
+
 @given(
-    array=inputs(floats=FINITE, types=["i1", "u1", "i2", "i4", "u4", "f4", "f8", "?"]),
+    array=inputs(floats=FINITE, types=TYPES).map(exact_in_f64),
     bins=st.integers(1, 300) | EDGES.map(lambda edges: np.sort(np.array(edges[0]).astype(edges[1]))),
     limits=st.none() | st.tuples(ENDS, ENDS),
     density=st.booleans(),
@@ -168,7 +179,7 @@ def test_radix_partition(device, keys, partitions, hashed, data):
     wanted = (((murmur_finaliser(bits) if hashed else bits) >> start_bit) % partitions).astype(int)
     options = {"start_bit": start_bit, "hash": hashed, "device": device}
 
-    moved, values, offsets = lw.radix_partition(keys, partitions, values=data.draw(laid_out(places)), **options)
+    moved, values, offsets = lw.radix_partition_pairs(keys, data.draw(laid_out(places)), partitions, **options)
     same(np.diff(offsets, prepend=0), np.array([0, *np.bincount(wanted, minlength=partitions)]))
     same(np.sort(values), places.ravel())
     same(moved, flat[values.astype(int)])

@@ -164,7 +164,13 @@ def test_a_call_that_must_wait_is_refused_and_the_capture_goes_on(torch):
     weights = library("cupy").ones(100)
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
-        for arguments in ({}, {"range": (0, 1), "device": "cpu"}, {"range": (0, 1), "weights": weights}):
+        for arguments in (
+            {},
+            {"range": (0, items[0])},
+            {"range": (0, 1), "device": "cpu"},
+            {"range": (0, 1), "weights": weights},
+            {"bins": weights},
+        ):
             with pytest.raises(ValueError, match="being captured"):
                 lw.histogram(items, **arguments)
         total = lw.sum(items)

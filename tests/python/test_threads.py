@@ -49,3 +49,17 @@ if child == 0:
 print(os.waitpid(child, 0)[1], lw.sum(items))
 """
     assert run_python(program, OMP_NUM_THREADS="4") == "0 10000000\n"
+
+
+def test_exit_while_a_daemon_thread_is_in_a_call():
+    program = """
+import threading, time, numpy as np, lanewise as lw
+def work(items):
+    while True:
+        lw.radix_partition(items, 4, out=items)
+for size in (100_000, 2_000_000):
+    threading.Thread(target=work, args=(np.arange(size),), daemon=True).start()
+time.sleep(0.3)
+print("done")
+"""
+    assert run_python(program) == "done\n"
