@@ -11,7 +11,8 @@ function(lanewise_test_program name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
-lanewise_test_program(workloads_tests workloads/check_test.cpp workloads/generate_test.cpp)
+lanewise_test_program(workloads_tests workloads/check_test.cpp workloads/check_sort_test.cpp
+                      workloads/generate_test.cpp)
 target_link_libraries(workloads_tests PRIVATE GTest::gtest_main)
 
 add_library(lanewise_harness STATIC harness/fillers.cpp harness/memory.cpp harness/settings.cpp harness/staged.cpp

@@ -28,4 +28,10 @@ verdict check_partition(const any_const_view& keys, const any_const_view& values
                         const any_const_view& values_out, const any_const_view& offsets,
                         const partition_options& options);
 
+/// For keys alone, leave `values` and `values_out` default-constructed. After a sort in place, pass copies of the
+/// inputs.
+verdict check_sort(const any_const_view& keys, const any_const_view& values, const any_const_view& keys_out,
+                   const any_const_view& values_out, const sort_options& options);
+verdict check_argsort(const any_const_view& keys, const any_const_view& indices, const sort_options& options);
+
 }  // namespace lanewise::workloads

@@ -56,10 +56,24 @@ word zipf_rank(word key, int octaves) {
   }
 }
 
+/// The deviation of `bell` is 2 to this power.
+constexpr int bell_bits = 60;
+
+/// Twelve even draws from 0 to 1, less 6, are close to a standard normal one. These have 16 bits, and one more draw
+/// fills the bits below them.
+std::int64_t bell(word key) {
+  constexpr int low_bits = bell_bits - 16;
+  word sum = 0;
+  for (int draw = 0; draw < 12; ++draw) sum += random_word(key, draw / 4) >> (16 * (draw % 4)) & 0xffff;
+  const word middle = (word{12} * 0xffff + 1) << (low_bits - 1);
+  return static_cast<std::int64_t>((sum << low_bits) + (random_word(key, 3) >> (64 - low_bits)) - middle);
+}
+
 /// The bits that a value is drawn with: all of an integer's, and a float's significand.
 int precision_of(dtype type) { return type == dtype::f32 ? 24 : type == dtype::f64 ? 53 : 8 * size_of(type); }
 
 /// Fills `words` with the items from index `first` on, as numbers of `precision_of(type)` bits, or indices if shuffled.
+/// Normal floats are as `bell` gives them.
 void draw(distribution spread, dtype type, word key, word size, word first, std::span<word> words) {
   const int precision = precision_of(type);
   const int unused = 64 - precision;
@@ -85,20 +99,38 @@ void draw(distribution spread, dtype type, word key, word size, word first, std:
       const word value = (random_word(key, 0) >> 60 | 1) << (precision - 4);
       return fill([&](word) { return value; });
     }
-    case distribution::sorted: {
+    case distribution::sorted:
+    case distribution::reversed: {
       const word step = std::numeric_limits<word>::max() / size;
       const word sign = detail::is_signed_integer(type) ? word{1} << 63 : 0;
       return fill([&](word index) {
+        if (spread == distribution::reversed) index = size - 1 - index;
         return ((index * step + detail::multiply_high(random_word(key, index), step)) ^ sign) >> unused;
       });
     }
+    case distribution::few: {
+      const permutation spread_out(key, precision);
+      return fill([&](word index) { return spread_out(random_word(key, index) >> 60); });
+    }
+    case distribution::normal: {
+      const word middle = detail::is_float(type) || detail::is_signed_integer(type) ? 0 : word{1} << 63;
+      const int shift = detail::is_float(type) ? 0 : unused;
+      return fill([&](word index) { return (static_cast<word>(bell(random_word(key, index))) + middle) >> shift; });
+    }
+    case distribution::skewed:
+      return fill([&](word index) {
+        word bits = ~word{0};
+        for (word draw = 0; draw < 4; ++draw) bits &= random_word(key, 4 * index + draw);
+        return bits >> unused;
+      });
   }
 }
 
 }  // namespace
 
 std::string_view name_of(distribution spread) noexcept {
-  constexpr std::string_view names[] = {"uniform", "shuffled", "zipf", "constant", "sorted"};
+  constexpr std::string_view names[] = {"uniform",  "shuffled", "zipf",   "constant", "sorted",
+                                        "reversed", "few",      "normal", "skewed"};
   return names[static_cast<int>(spread)];
 }
 
@@ -106,7 +138,8 @@ array generate(dtype type, const shape& extents, distribution spread, std::uint6
   array result(context::cpu(), type, extents);
   const word key = random_word(0, seed);
   const bool fractions = detail::is_float(type) && spread != distribution::shuffled;
-  const double scale = fractions ? 1.0 / static_cast<double>(word{1} << precision_of(type)) : 1;
+  const int fraction_bits = spread == distribution::normal ? bell_bits : precision_of(type);
+  const double scale = fractions ? 1.0 / static_cast<double>(word{1} << fraction_bits) : 1;
   for_pieces(result.size(), chunk, [&](std::int64_t first, std::int64_t count) {
     std::vector<word> words(count);
     draw(spread, type, key, result.size(), first, words);

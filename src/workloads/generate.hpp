@@ -14,10 +14,15 @@ enum class distribution : std::uint8_t {
   zipf,      ///< The k-th commonest value comes with a chance in proportion to 1 / k. Spread like `uniform`.
   constant,  ///< One value, never zero.
   sorted,    ///< Spread like `uniform`, in rising order.
+  reversed,  ///< The items of `sorted`, in falling order.
+  few,       ///< 16 distinct random values, equally likely.
+  normal,    ///< A bell. Floats have mean 0 and deviation 1; integers, the middle and a 16th of the type's range.
+  skewed,    ///< The AND of four `uniform` draws, so that one bit in 16 is set.
 };
 
-inline constexpr distribution all_distributions[] = {distribution::uniform, distribution::shuffled, distribution::zipf,
-                                                     distribution::constant, distribution::sorted};
+inline constexpr distribution all_distributions[] = {
+    distribution::uniform,  distribution::shuffled, distribution::zipf,   distribution::constant, distribution::sorted,
+    distribution::reversed, distribution::few,      distribution::normal, distribution::skewed};
 
 std::string_view name_of(distribution spread) noexcept;
 

@@ -3,7 +3,7 @@
 
 #include "conformance/cases.hpp"
 #include "harness/suite.hpp"
-#include "patterns/partition/problem.hpp"
+#include "patterns/selector.hpp"
 
 namespace lanewise::tests {
 namespace {
@@ -28,7 +28,7 @@ constexpr numpy_answer numpy_answers[] = {
 std::uint64_t digest(std::span<const std::uint64_t> words) {
   std::uint64_t sum = 0;
   for (std::size_t index = 0; index < words.size(); ++index) {
-    sum += patterns::partition::mix_bits(words[index] + (index + 1) * 0x9e3779b97f4a7c15);
+    sum += patterns::mix_bits(words[index] + (index + 1) * 0x9e3779b97f4a7c15);
   }
   return sum;
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "patterns/partition/problem.hpp"
+#include "patterns/selector.hpp"
 #include "runtime/message.hpp"
 #include "runtime/types.hpp"
 #include "workloads/items.hpp"
@@ -14,7 +14,7 @@ namespace {
 
 using detail::is_float;
 using detail::message;
-using patterns::partition::mix_bits;
+using patterns::mix_bits;
 
 template <class T>
 T converted(value item) {

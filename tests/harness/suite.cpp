@@ -10,14 +10,14 @@
 
 #include "harness/memory.hpp"
 #include "harness/settings.hpp"
-#include "patterns/partition/problem.hpp"
+#include "patterns/selector.hpp"
 #include "runtime/backend.hpp"
 #include "sim/simulator.hpp"
 
 namespace lanewise::tests {
 namespace {
 
-using patterns::partition::mix_bits;
+using patterns::mix_bits;
 
 // After a kernel faults, every CUDA call of the process fails. One report is enough.
 bool gpu_lost = false;

@@ -3,9 +3,11 @@
 #include <gtest/gtest.h>
 #include <omp.h>
 
+#include <bit>
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "runtime/types.hpp"
 #include "workloads/items.hpp"
@@ -77,6 +79,41 @@ TEST(generate, constant_is_one_value_and_never_zero) {
       EXPECT_EQ(std::ranges::count(values, values[0]), 9);
     }
   }
+}
+
+TEST(generate, reversed_is_sorted_backwards) {
+  for (const dtype type : detail::all_dtypes) {
+    std::vector<double> values = drawn(type, 40'001, distribution::reversed);
+    std::ranges::reverse(values);
+    EXPECT_TRUE(values == drawn(type, 40'001, distribution::sorted)) << name_of(type);
+  }
+}
+
+TEST(generate, few_has_sixteen_values) {
+  for (const dtype type : detail::all_dtypes) {
+    const std::vector<double> values = drawn(type, 1000, distribution::few);
+    EXPECT_EQ(std::set(values.begin(), values.end()).size(), 16) << name_of(type);
+  }
+}
+
+TEST(generate, normal_is_a_bell_around_the_middle) {
+  constexpr int size = 40'000;
+  for (const dtype type : detail::all_dtypes) {
+    const double deviation = detail::is_float(type) ? 1 : std::ldexp(1.0, 8 * size_of(type) - 4);
+    const double middle = detail::is_float(type) || detail::is_signed_integer(type) ? 0 : 8 * deviation;
+    const std::vector<double> values = drawn(type, size, distribution::normal);
+    for (const double deviations : {-2, -1, 0, 1, 2}) {
+      const auto below = std::ranges::count_if(values, [&](double x) { return x < middle + deviations * deviation; });
+      EXPECT_NEAR(below, size * std::erfc(-deviations / std::sqrt(2)) / 2, size * 0.01) << name_of(type);
+    }
+  }
+}
+
+TEST(generate, skewed_sets_one_bit_in_sixteen) {
+  const array keys = generate(dtype::u64, {10'000}, distribution::skewed);
+  int bits = 0;
+  for (const std::uint64_t key : keys.items<std::uint64_t>()) bits += std::popcount(key);
+  EXPECT_NEAR(bits, 40'000, 800);
 }
 
 }  // namespace
