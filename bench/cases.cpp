@@ -11,15 +11,13 @@ namespace lanewise::bench {
 using detail::message;
 
 using case_adder = void(case_list&);
-case_adder add_reduce_cases, add_scan_cases, add_histogram_cases, add_partition_cases;
+case_adder add_reduce_cases, add_scan_cases, add_histogram_cases, add_partition_cases, add_sort_cases;
 
 namespace {
 
 constexpr std::pair<std::string_view, case_adder*> patterns[] = {
-    {"reduce", add_reduce_cases},
-    {"scan", add_scan_cases},
-    {"histogram", add_histogram_cases},
-    {"partition", add_partition_cases},
+    {"reduce", add_reduce_cases},       {"scan", add_scan_cases}, {"histogram", add_histogram_cases},
+    {"partition", add_partition_cases}, {"sort", add_sort_cases},
 };
 
 constexpr std::string_view cpu_prefix = "cpu/";
@@ -70,10 +68,21 @@ void case_list::add_sizes(std::string_view what, std::initializer_list<main_size
   }
 }
 
-void case_list::add(std::string_view what, std::string_view how, const preparer& prepare) {
-  const std::int64_t size = std::int64_t{1} << (on_gpu() ? 26 : 24);
+benchmark& case_list::add_one(std::string_view what, int power_of_two, std::string_view how, const preparer& prepare) {
+  const std::int64_t size = std::int64_t{1} << power_of_two;
   const std::string name = message(stem(what), '/', size_name(size), how.empty() ? "" : "/", how);
   cases_.push_back({name, std::string(pattern_), "", device_, size, false, {}, prepare});
+  return cases_.back();
+}
+
+void case_list::add(std::string_view what, std::string_view how, const preparer& prepare) {
+  add_one(what, on_gpu() ? 26 : 24, how, prepare);
+}
+
+void case_list::add_main(std::string_view what, main_size main, std::string_view how, const preparer& prepare) {
+  benchmark& added = add_one(what, main.power_of_two, how, prepare);
+  added.main = true;
+  added.aim = main.aim;
 }
 
 void case_list::show_ladder_on(std::initializer_list<std::string_view> names) {

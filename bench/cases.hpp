@@ -65,11 +65,15 @@ class case_list {
   /// One case of the sweep, at a size past the cache.
   void add(std::string_view what, std::string_view how, const preparer& prepare);
 
+  /// A main case that is in no sweep over sizes.
+  void add_main(std::string_view what, main_size main, std::string_view how, const preparer& prepare);
+
   /// Picks, by `what/size[/how]`, the cases that `--ladder` runs. Between them, every rung must take one.
   void show_ladder_on(std::initializer_list<std::string_view> names);
 
  private:
   std::string stem(std::string_view what) const;
+  benchmark& add_one(std::string_view what, int power_of_two, std::string_view how, const preparer& prepare);
 
   std::vector<benchmark>& cases_;
   std::string_view pattern_;

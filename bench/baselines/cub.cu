@@ -1,6 +1,5 @@
 // CUB, called as its documentation advises. Only the types that a case asks for are compiled: each costs seconds.
 #include <cub/device/device_histogram.cuh>
-#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/version.cuh>
@@ -8,14 +7,13 @@
 
 #include <string>
 
+#include "bench/baselines/cuda_fault.cuh"
 #include "bench/baselines/interface.hpp"
 
 namespace lanewise::bench {
 namespace {
 
 using std::uint16_t, std::uint32_t, std::uint64_t, std::uint8_t;
-
-const char* fault_of(cudaError_t status) { return status == cudaSuccess ? nullptr : cudaGetErrorString(status); }
 
 template <class In, class Out = In, class Request>
 bool has_types(const Request& job) {
@@ -56,12 +54,6 @@ const char* count_even(baseline_setting& run, const histogram_request& job) {
   return fault_of(cub::DeviceHistogram::HistogramEven(run.scratch, run.scratch_bytes, static_cast<const T*>(job.values),
                                                       job.counts, job.bins + 1, Level{0}, static_cast<Level>(job.high),
                                                       job.size, run.stream));
-}
-
-template <class Key>
-const char* sort_keys(baseline_setting& run, const radix_sort_request& job) {
-  return fault_of(cub::DeviceRadixSort::SortKeys(run.scratch, run.scratch_bytes, static_cast<const Key*>(job.keys),
-                                                 static_cast<Key*>(job.keys_out), job.size, 0, job.bits, run.stream));
 }
 
 }  // namespace
@@ -113,18 +105,6 @@ const char* lanewise_baseline_histogram(baseline_setting* run, const histogram_r
   if (job->type == dtype::u16) return count_even<uint16_t, int>(*run, *job);
   if (job->type == dtype::f32) return count_even<float>(*run, *job);
   if (job->type == dtype::f64) return count_even<double>(*run, *job);
-  return types_not_built;
-}
-
-const char* lanewise_baseline_radix_sort(baseline_setting* run, const radix_sort_request* job) {
-  if (job->values != nullptr) {
-    if (job->key_type != dtype::u32) return types_not_built;
-    return fault_of(cub::DeviceRadixSort::SortPairs(
-        run->scratch, run->scratch_bytes, static_cast<const uint32_t*>(job->keys),
-        static_cast<uint32_t*>(job->keys_out), job->values, job->values_out, job->size, 0, job->bits, run->stream));
-  }
-  if (job->key_type == dtype::u32) return sort_keys<uint32_t>(*run, *job);
-  if (job->key_type == dtype::u64) return sort_keys<uint64_t>(*run, *job);
   return types_not_built;
 }
 

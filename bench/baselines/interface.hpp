@@ -58,16 +58,18 @@ struct histogram_request {
   const void* edges;  ///< In the type of the values, or null for even bins.
 };
 
-/// On the lowest `bits` bits.
-struct radix_sort_request {
-  static constexpr const char* symbol = "lanewise_baseline_radix_sort";
+/// Ascending, of unsigned keys. Pairs are sorted stably.
+struct sort_request {
+  static constexpr const char* symbol = "lanewise_baseline_sort";
   dtype key_type;
   const void* keys;
   void* keys_out;
   const std::uint32_t* values;  ///< Null for keys alone.
   std::uint32_t* values_out;
   int size;
-  int bits;
+  int bits;  ///< The lowest ones count. Only a radix sort of the whole array takes fewer than the keys have.
+  const int* offsets = nullptr;  ///< `segments + 1` of them, or null for the whole array.
+  int segments = 0;
 };
 
 inline constexpr const char* types_not_built = "it is not built for these types";
@@ -77,7 +79,7 @@ const char* lanewise_baseline_version();
 baseline_function<reduce_request> lanewise_baseline_reduce;
 baseline_function<scan_request> lanewise_baseline_scan;
 baseline_function<histogram_request> lanewise_baseline_histogram;
-baseline_function<radix_sort_request> lanewise_baseline_radix_sort;
+baseline_function<sort_request> lanewise_baseline_sort;
 }
 
 }  // namespace lanewise::bench

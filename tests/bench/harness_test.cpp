@@ -16,13 +16,15 @@ names selected(const names& prefixes, device_kind device, selection wanted = sel
 }
 
 TEST(cases, main_names_never_change) {
-  EXPECT_EQ(
-      selected({"reduce/", "scan/", "histogram/", "partition/"}, device_kind::cuda),
-      (names{"reduce/f32/2^20", "reduce/f32/2^28", "scan/u32/2^28", "scan/f32/2^20", "scan/f32/2^28",
-             "histogram/u8/256/2^28", "histogram/f32/256/2^28", "histogram/f32/4096/2^28", "histogram/f32/65536/2^28",
-             "partition/u32/256/2^28", "partition/u32/1024/2^28", "partition/u32/4096/2^28"}));
-  EXPECT_EQ(selected({"cpu/scan", "cpu/partition"}, device_kind::cuda),
-            (names{"cpu/scan/u32/2^26", "cpu/partition/u32/256/2^26"}));
+  EXPECT_EQ(selected({"reduce/", "scan/", "histogram/", "partition/"}, device_kind::cuda),
+            (names{"reduce/f32/2^20", "reduce/f32/2^28", "scan/u32/2^28", "scan/f32/2^20", "scan/f32/2^28",
+                   "histogram/u8/256/2^28", "histogram/f32/256/2^28", "histogram/f32/4096/2^28",
+                   "histogram/f32/65536/2^28", "partition/u32/256/2^28", "partition/u32/1024/2^28",
+                   "partition/u32/4096/2^28", "partition/u32/256/2^28/stable"}));
+  EXPECT_EQ(selected({"sort/"}, device_kind::cuda),
+            (names{"sort/u32/2^16", "sort/u32/2^28", "sort/u32/2^28/skewed", "sort/u64/2^28", "sort/u32+u32/2^28"}));
+  EXPECT_EQ(selected({"cpu/scan", "cpu/partition", "cpu/sort"}, device_kind::cuda),
+            (names{"cpu/scan/u32/2^26", "cpu/partition/u32/256/2^26", "cpu/sort/u32/2^26"}));
 }
 
 TEST(cases, names_are_unique_and_sizes_fit_the_baselines) {
@@ -47,7 +49,7 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
   EXPECT_EQ(selected({}, device_kind::cuda, selection::ladder),
             (names{"reduce/f32/2^10", "reduce/f32/2^28", "scan/u32/2^10", "scan/u32/2^28", "histogram/u8/256/2^28",
                    "histogram/f32/256/2^28", "histogram/f32/256/2^26/constant", "partition/u32/256/2^28",
-                   "partition/u32/4096/2^28"}));
+                   "partition/u32/4096/2^28", "sort/u32/2^16", "sort/u32/2^28"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
 }
@@ -93,6 +95,25 @@ TEST(cases, each_cpu_case_passes_its_checks_and_fails_them_on_cleared_results) {
     if (!match.baseline.run) continue;
     match.baseline.run();
     EXPECT_TRUE(!match.baseline.check || match.baseline.check().passed);
+  }
+}
+
+// These forms have no case on the CPU, whose variant takes them all the same.
+TEST(cases, each_gpu_case_of_sort_passes_its_checks_on_the_cpu) {
+  workbench bench(context::cpu());
+  for (const benchmark* each : select_cases(names{"sort/"}, device_kind::cuda, selection::sweep)) {
+    if (!each->series.empty()) continue;
+    SCOPED_TRACE(each->name);
+    bench.start_case();
+    const contest match = each->prepare(bench, 1 << 14);
+    bench.clear_results();
+    EXPECT_FALSE(match.check("").passed);
+    match.run("");
+    EXPECT_EQ(match.check("").fault, "");
+    if (!match.baseline.run) continue;
+    bench.clear_results();
+    match.baseline.run();
+    EXPECT_EQ(match.baseline.check().fault, "");
   }
 }
 
