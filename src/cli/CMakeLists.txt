@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 # What the commands share.
 add_library(lanewise_cli_support STATIC console.cpp flags.cpp job.cpp json.cpp open_device.cpp options.cpp
-                                        summary.cpp)
+                                        pairs.cpp summary.cpp)
 target_link_libraries(lanewise_cli_support PUBLIC lanewise_io lanewise_workloads
                                            PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
@@ -22,7 +22,8 @@ set(commands
     list.cpp
     partition.cpp
     reduce.cpp
-    scan.cpp)
+    scan.cpp
+    sort.cpp)
 add_executable(lanewise_cli ${commands} main.cpp parser.cpp)
 set_target_properties(lanewise_cli PROPERTIES OUTPUT_NAME lanewise)
 target_link_libraries(lanewise_cli PRIVATE lanewise_cli_report lanewise_bench lanewise_plot CLI11::CLI11)

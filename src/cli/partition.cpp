@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/job.hpp"
+#include "cli/pairs.hpp"
 #include "cli/summary.hpp"
 #include "io/words.hpp"
 
@@ -36,10 +37,9 @@ class partition_command final : public computing_command {
                       max_partitions);
     arguments.integer("--start-bit", "B", "The lowest bit that counts (default 0)", options_.start_bit, 0, 63);
     arguments.flag("--hash", "First mix each key with MurmurHash3's 64-bit finaliser", options_.hash);
+    arguments.flag("--stable", "Keep the keys of each partition in their order", options_.stable);
     arguments.text("--offsets", "FILE", "Write the P + 1 offsets", offsets_path_);
-    arguments.text("--values", "FILE", "Move one value with each key", values_path_);
-    arguments.text("--values-column", "NAME|INDEX", "Read one column of the values", values_column_);
-    arguments.text("--values-out", "FILE", "Write the moved values", values_out_path_);
+    value_flags_.declare(arguments);
     flags_.declare(arguments);
   }
 
@@ -50,17 +50,13 @@ class partition_command final : public computing_command {
     if (default_partitions) work.note(fmt::format("--partitions was not given, so it is {}", options_.partitions));
     io::output_file* keys_file = work.claim_output("-o", flags_.output);
     io::output_file* offsets_file = work.claim_output("--offsets", offsets_path_);
-    io::output_file* values_file = work.claim_output("--values-out", values_out_path_);
+    io::output_file* values_file = work.claim_output("--values-out", value_flags_.out_path);
 
-    const bool pairs = !values_path_.empty();
     const context host = context::cpu();
     const array keys = work.read_input();
-    check_key_type(keys.type());
-    const array values = pairs ? work.read_other(values_path_, values_column_) : array(host, dtype::u8, {0});
-    if (pairs && values.size() != keys.size()) {
-      io::refuse(values_path_, "has {} for {}; give one for each", io::counted(values.size(), "value"),
-                 io::counted(keys.size(), "key"));
-    }
+    if (!options_.hash) check_start_bit(options_.start_bit, keys.type());
+    check_keeps_type(name, keys.type(), flags_.out_type);
+    const array values = value_flags_.read(work, keys);
 
     const any_const_view keys_in = work.input_view(keys);
     const any_const_view values_in = work.input_view(values);
@@ -73,13 +69,12 @@ class partition_command final : public computing_command {
 
     work.compute([&] {
       const partition_options chosen = flags_.with_rung(options_);
-      if (!pairs) return partition(work.device(), keys_in, keys_out, offsets_out, chosen);
+      if (!value_flags_.given()) return partition(work.device(), keys_in, keys_out, offsets_out, chosen);
       partition_pairs(work.device(), keys_in, values_in, keys_out, values_out, offsets_out, chosen);
     });
     work.check([&] {
-      const auto if_pairs = [&](const array& items) { return pairs ? items.view() : any_const_view(); };
-      return workloads::check_partition(keys.view(), if_pairs(values), moved_keys.view(), if_pairs(moved_values),
-                                        offsets.view(), options_);
+      return workloads::check_partition(keys.view(), value_flags_.if_given(values), moved_keys.view(),
+                                        value_flags_.if_given(moved_values), offsets.view(), options_);
     });
 
     work.save(keys_file, moved_keys);
@@ -89,6 +84,7 @@ class partition_command final : public computing_command {
       report.set("partitions", options_.partitions);
       report.set("start_bit", options_.start_bit);
       report.set("hash", options_.hash);
+      report.set("stable", options_.stable);
       report.set("offsets", json::first_items(offsets, offsets.size()));
       report.set("first_keys", json::first_items(moved_keys, shown_keys));
     };
@@ -102,24 +98,12 @@ class partition_command final : public computing_command {
         throw usage_error("--partitions is missing; give 1 to {}", max_partitions);
       options_.partitions = 8;  // For the small generated input, or a look at the kernels.
     }
-    if (values_path_.empty() != values_out_path_.empty())
-      throw usage_error("--values and --values-out go together; give both");
-    if (values_path_.empty() && !values_column_.empty()) throw usage_error("--values-column needs --values FILE");
-  }
-
-  void check_key_type(dtype type) const {
-    if (const int bits = 8 * size_of(type); !options_.hash && options_.start_bit >= bits) {
-      throw value_error(fmt::format("--start-bit is {}, but {} keys have {} bits; give 0 to {}", options_.start_bit,
-                                    name_of(type), bits, bits - 1));
-    }
-    if (const dtype wanted = flags_.out_type.value_or(type); wanted != type) {
-      throw type_error(fmt::format("--out-dtype is {}, but partition keeps the type of the keys, {}; leave it out",
-                                   name_of(wanted), name_of(type)));
-    }
+    value_flags_.settle();
   }
 
   partition_options options_;
-  std::string offsets_path_, values_path_, values_column_, values_out_path_;
+  value_flags value_flags_;
+  std::string offsets_path_;
 };
 
 }  // namespace

@@ -146,7 +146,7 @@ TEST_F(commands, every_help_ends_with_an_example_that_works) {
     const outcome result = shell(example);
     EXPECT_EQ(result.status, 0) << example << result.err;
   }
-  EXPECT_GE(count, 9);
+  EXPECT_GE(count, 10);
   EXPECT_EQ(shell("lanewise --version").out, fmt::format("lanewise {}\n", version()));
 }
 

@@ -103,9 +103,50 @@ TEST_F(failures, bad_data_gives_1) {
   expect_refusal(1, "lanewise reduce --device cuda:99", "GPU");
 }
 
+TEST_F(failures, sort_refuses_flags_that_disagree) {
+  expect_each(2, {{"sort keys.txt --axis 0 --segments keys.txt", "give one"},
+                  {"sort keys.txt --start-bit 4 --end-bit 4", "leaves no bit"},
+                  {"sort keys.txt --end-bit 65", "--end-bit"},
+                  {"sort keys.txt --values-out a.npy", "--values"},
+                  {"sort keys.txt --values-column 1", "needs --values"},
+                  {"sort keys.txt --indices old.npy", "the same file"},
+                  {"sort - --segments -", "stdin is named twice"}});
+}
+
+TEST_F(failures, sort_refuses_what_does_not_suit_the_keys) {
+  put("wide.txt", "1 2 3\n4 5 6\n");
+  put("tall.txt", "1 2\n3 4\n5 6\n");
+  expect_each(1, {{"sort keys.txt --dtype u8 --start-bit 8", "--start-bit is 8, but u8 keys have 8 bits"},
+                  {"sort keys.txt --dtype u8 --end-bit 9", "--end-bit is 9, but u8 keys have 8 bits"},
+                  {"sort keys.txt --dtype f32 --end-bit 16", "leave out --end-bit"},
+                  {"sort keys.txt --out-dtype i32", "sort keeps the type of the keys, i64"},
+                  {"sort keys.txt --axis 1", "--axis is 1"},
+                  {"sort keys.txt --values wide.txt --values-out a.npy", "6 values for 3 keys"},
+                  {"sort wide.txt --axis 0 --values tall.txt --values-out a.npy", "tall.txt: has shape (3, 2)"},
+                  {"sort keys.txt --indices no/a.npy", "no/a.npy: cannot be written"}});
+}
+
+TEST_F(failures, sort_validates_its_segments) {
+  const std::pair<std::string, const char*> cases[] = {{"1 3", "offsets: offset 0 is 1"},
+                                                       {"0 2 1 3", "offsets: offset 2 is 1, after 2"},
+                                                       {"0 4 3", "offsets: offset 2 is 3, after 4"},
+                                                       {"0 2", "offsets: the last offset is 2; it must be the size, 3"},
+                                                       {"0", "the last offset is 0"},
+                                                       {"0\n1.5\n3\n", "offsets:2: '1.5'"},
+                                                       {"0 1\n2 3\n", "offsets: has shape (2, 2)"},
+                                                       {"", "offsets: has shape (0,)"},
+                                                       {npy_start("<f4", "(1,)") + "1234", "offsets: holds f32"}};
+  for (const auto& [offsets, wanted] : cases) {
+    put("offsets", offsets);
+    expect_refusal(1, command_line("sort keys.txt --segments offsets --indices a.npy"), wanted);
+  }
+}
+
 TEST_F(failures, one_failed_write_leaves_every_file) {
-  // The keys fit the limit on file size, and the offsets do not.
+  // The keys fit the limit on file size, and the offsets and the indices do not.
   expect_refusal(1, "ulimit -f 4096; " + command_line("partition keys.txt --partitions 2^20 --offsets a.npy"),
+                 "a.npy: cannot be written");
+  expect_refusal(1, "ulimit -f 4096; " + command_line("sort --random 2^20 --dtype u8 --indices a.npy"),
                  "a.npy: cannot be written");
 }
 

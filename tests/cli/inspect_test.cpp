@@ -73,6 +73,8 @@ TEST_F(inspect, takes_the_patterns_own_input_and_flags) {
   put("keys.txt", "5 4 3");
   EXPECT_TRUE(has(ending_in(0, "partition keys.txt --offsets a.npy").err, "--partitions was not given, so it is 8"));
   EXPECT_EQ(loaded("a.npy"), "i64 (9,): 0 0 0 0 1 2 3 3 3");
+  ending_in(0, "sort keys.txt --indices a.npy --check");
+  EXPECT_EQ(loaded("a.npy"), "i64 (3,): 2 1 0");
 }
 
 TEST_F(inspect, writes_the_form_that_the_extension_names) {

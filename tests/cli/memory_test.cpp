@@ -1,5 +1,6 @@
 // Without --check, the command holds its input, its output, the pattern's scratch and a constant.
 #include <lanewise/partition.hpp>
+#include <lanewise/sort.hpp>
 
 #include "shell.hpp"
 
@@ -61,6 +62,8 @@ TEST_F(host_memory, commands_hold_input_output_and_scratch) {
   const auto scratch = static_cast<std::int64_t>(
       partition_workspace_bytes(cpu, keys.view(), moved.view(), offsets.view(), {.partitions = 1024}));
   expect_peak("partition a.npy --partitions 1024 -o c.npy --offsets d.npy", 4 * items + 4 * items + scratch);
+  const auto sort_scratch = static_cast<std::int64_t>(sort_workspace_bytes(cpu, keys.view(), moved.view()));
+  expect_peak("sort a.npy -o c.npy", 4 * items + 4 * items + sort_scratch);
 }
 
 }  // namespace

@@ -1,0 +1,161 @@
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/job.hpp"
+#include "cli/pairs.hpp"
+#include "cli/summary.hpp"
+#include "io/words.hpp"
+#include "runtime/types.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+/// SciPy, for one, saves its offsets in 32 bits.
+array as_i64(const array& integers) {
+  array wide(context::cpu(), dtype::i64, integers.extents());
+  detail::with_type(integers.type(),
+                    [&]<class T>(T) { std::ranges::copy(integers.items<T>(), wide.items<std::int64_t>().begin()); });
+  return wide;
+}
+
+class sort_command final : public computing_command {
+ public:
+  sort_command()
+      : computing_command("sort", "Sort keys, or keys with values, stably",
+                          "--random 12 --dtype f32 --distribution normal --descending --check") {}
+
+  void declare(options& arguments) override {
+    arguments.flag("--descending", "The greatest first; NaN still comes last", options_.descending);
+    arguments.text("--indices", "FILE", "Write the position that each sorted key had", indices_path_);
+    declare_axis(arguments, options_.axis);
+    arguments.text("--segments", "FILE", "Sort apart the runs between these offsets, from 0 to the size",
+                   segments_path_);
+    value_flags_.declare(arguments);
+    arguments.integer("--start-bit", "B", "The lowest bit of an integer key that counts (default 0)",
+                      options_.start_bit, 0, 63);
+    arguments.integer("--end-bit", "B", "One past the highest (default: the key's width)", options_.end_bit, 1, 64);
+    flags_.declare(arguments);
+  }
+
+  void run() override {
+    settle_flags();
+    job work(name, flags_);
+    io::output_file* keys_file = work.claim_output("-o", flags_.output);
+    io::output_file* indices_file = work.claim_output("--indices", indices_path_);
+    io::output_file* values_file = work.claim_output("--values-out", value_flags_.out_path);
+
+    const array keys = work.read_input();
+    check_keys(keys);
+    const array values = read_values(work, keys);
+    std::optional<array> segments;
+    if (!segments_path_.empty()) segments = read_segments(work, keys.size());
+
+    sort_options on_host = options_;
+    sort_options on_device = flags_.with_rung(options_);
+    if (segments) {
+      on_host.segments = segments->view();
+      on_device.segments = work.input_view(*segments);
+    }
+    const any_const_view keys_in = work.input_view(keys);
+    const any_const_view values_in = work.input_view(values);
+    // With no axis the results are flat, as NumPy's are with axis=None.
+    const auto result = [&](dtype type, bool wanted) {
+      return array(context::cpu(), type, !wanted ? shape{0} : options_.axis ? keys.extents() : shape{keys.size()});
+    };
+    array sorted_keys = result(keys.type(), true);
+    const any_view keys_out = work.output_view(sorted_keys);
+    array moved_values = result(values.type(), value_flags_.given());
+    const any_view values_out = work.output_view(moved_values);
+    array indices = result(dtype::i64, indices_file != nullptr);
+    const any_view indices_out = work.output_view(indices);
+
+    work.compute([&] {
+      if (indices_file != nullptr) argsort(work.device(), keys_in, indices_out, on_device);
+      if (!value_flags_.given()) return sort(work.device(), keys_in, keys_out, on_device);
+      sort_pairs(work.device(), keys_in, values_in, keys_out, values_out, on_device);
+    });
+    work.check([&] {
+      const workloads::verdict moved = workloads::check_sort(
+          keys.view(), value_flags_.if_given(values), sorted_keys.view(), value_flags_.if_given(moved_values), on_host);
+      if (!moved.passed || indices_file == nullptr) return moved;
+      return workloads::check_argsort(keys.view(), indices.view(), on_host);
+    });
+
+    work.save(keys_file, sorted_keys);
+    work.save(indices_file, indices);
+    work.save(values_file, moved_values);
+    const auto describe = [&](json& report) {
+      report.set("descending", options_.descending);
+      report.set("start_bit", options_.start_bit);
+      report.set("end_bit", options_.end_bit.value_or(8 * size_of(keys.type())));
+      report.set("segments", segments ? json(segments->size() - 1) : json());
+      describe_array(report, sorted_keys);
+    };
+    work.finish(describe, [&] { return array_summary(sorted_keys); });
+  }
+
+ private:
+  void settle_flags() const {
+    value_flags_.settle();
+    if (options_.axis && !segments_path_.empty()) throw usage_error("--axis and --segments are both given; give one");
+    if (options_.end_bit && *options_.end_bit <= options_.start_bit) {
+      throw usage_error("--start-bit is {} and --end-bit is {}, which leaves no bit; the end is one past the highest",
+                        options_.start_bit, *options_.end_bit);
+    }
+  }
+
+  void check_keys(const array& keys) const {
+    const dtype type = keys.type();
+    const int bits = 8 * size_of(type);
+    const int end_bit = options_.end_bit.value_or(bits);
+    if (detail::is_float(type) && (options_.start_bit != 0 || end_bit != bits)) {
+      throw type_error(fmt::format("the keys are {}, which have no order on some of their bits; leave out {}",
+                                   name_of(type), options_.start_bit != 0 ? "--start-bit" : "--end-bit"));
+    }
+    check_start_bit(options_.start_bit, type);
+    if (end_bit > bits) {
+      throw value_error(
+          fmt::format("--end-bit is {0}, but {1} keys have {2} bits; give at most {2}", end_bit, name_of(type), bits));
+    }
+    if (options_.axis) checked_axis(*options_.axis, keys);
+    check_keeps_type(name, type, flags_.out_type);
+  }
+
+  array read_values(job& work, const array& keys) const {
+    array values = value_flags_.read(work, keys);
+    if (value_flags_.given() && options_.axis && values.extents() != keys.extents()) {
+      io::refuse(value_flags_.path, "has shape {}, but the keys have {}; with --axis, give both the same",
+                 io::shape_text(values.extents()), io::shape_text(keys.extents()));
+    }
+    return values;
+  }
+
+  array read_segments(job& work, std::int64_t size) const {
+    array offsets = work.read_other(segments_path_, {}, dtype::i64);
+    const shape& extents = offsets.extents();
+    if (offsets.size() == 0 || extents.empty() || std::ranges::max(extents) != offsets.size()) {
+      io::refuse(segments_path_, "has shape {}; give one row or column of offsets, from 0 to {}",
+                 io::shape_text(extents), size);
+    }
+    if (detail::is_float(offsets.type())) {
+      io::refuse(segments_path_, "holds {}; save the offsets as integers", name_of(offsets.type()));
+    }
+    if (size_of(offsets.type()) < 8) offsets = as_i64(offsets);
+    try {
+      validate_segments(context::cpu(), offsets.view(), size);
+    } catch (const value_error& failure) {
+      io::refuse_in_place_of(segments_path_, failure);
+    }
+    return offsets;
+  }
+
+  sort_options options_;
+  value_flags value_flags_;
+  std::string indices_path_, segments_path_;
+};
+
+}  // namespace
+
+std::unique_ptr<computing_command> make_sort() { return std::make_unique<sort_command>(); }
+
+}  // namespace lanewise::cli
