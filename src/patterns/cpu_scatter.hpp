@@ -7,7 +7,7 @@
 
 #include "patterns/cpu_vectors.hpp"
 
-namespace lanewise::patterns::partition {
+namespace lanewise::patterns {
 
 /// Which of one pass's partitions an item goes to.
 using digit = std::uint16_t;
@@ -152,4 +152,4 @@ struct scatter {
   }
 };
 
-}  // namespace lanewise::patterns::partition
+}  // namespace lanewise::patterns
