@@ -64,16 +64,39 @@ struct partition_case {
   int values_out_offset = 0;
   bool keys_in_place = false;
   bool values_in_place = false;
+  bool stable = false;
+};
+
+/// Operands: keys, then keys_out or indices, then values and values_out, then segments, where there are any.
+struct sort_case {
+  dtype type;
+  shape extents;
+  filler fill = drawn(distribution::uniform);
+  std::optional<dtype> value_type{};  ///< Makes it a sort of pairs.
+  std::optional<dtype> index_type{};  ///< Makes it an argsort.
+  bool descending = false;
+  int start_bit = 0;
+  std::optional<int> end_bit{};
+  std::optional<int> axis{};
+  shape segments{};  ///< Their lengths, over and over until the keys run out.
+  placement in{};
+  placement values_in{};
+  int out_offset = 0;
+  int values_out_offset = 0;
+  bool keys_in_place = false;
+  bool values_in_place = false;
 };
 
 trial trial_of(const fold_case& job);
 trial trial_of(const histogram_case& job);
 trial trial_of(const partition_case& job);
+trial trial_of(const sort_case& job);
 
 // Calls that between them take each of a pattern's paths, for the contracts that all patterns share. None waits.
 std::vector<trial> reduce_samples();
 std::vector<trial> scan_samples();
 std::vector<trial> histogram_samples();
 std::vector<trial> partition_samples();
+std::vector<trial> sort_samples();
 
 }  // namespace lanewise::tests

@@ -17,9 +17,9 @@ trial trial_of(const partition_case& job) {
     operands.push_back(
         {"values_out", type, job.extents, at_offset(job.values_out_offset), {}, job.values_in_place ? 3 : -1});
   }
-  const auto options = [partitions = job.partitions, start_bit = job.start_bit, hash = job.hash](const call_site& at) {
-    return at.complete(partition_options{.partitions = partitions, .start_bit = start_bit, .hash = hash});
-  };
+  const partition_options own{
+      .partitions = job.partitions, .start_bit = job.start_bit, .hash = job.hash, .stable = job.stable};
+  const auto options = [own](const call_site& at) { return at.complete(own); };
   const auto call = [=](const call_site& at) {
     const std::vector<any_view>& a = at.arrays;
     pairs ? partition_pairs(at.ctx, a[0], a[3], a[1], a[4], a[2], options(at))
@@ -37,9 +37,10 @@ trial trial_of(const partition_case& job) {
   };
   // A second pass gives each of about sqrt(partitions) segments a tile of its own.
   const auto fixed_work = static_cast<std::int64_t>(job.partitions > 2048 ? 10'000 * std::sqrt(job.partitions) : 0);
-  return {detail::message("partition ", job.partitions, " from bit ", job.start_bit, job.hash ? " hashed" : ""),
+  return {detail::message("partition ", job.partitions, " from bit ", job.start_bit, job.hash ? " hashed" : "",
+                          job.stable ? " stable" : ""),
           operands,
-          false,
+          job.stable,
           call,
           workspace_bytes,
           {check},
