@@ -27,6 +27,46 @@ __device__ inline void store_relaxed(std::uint64_t* address, std::uint64_t value
 #endif
 }
 
+/// Whoever reads the sum with `load_acquire` sees all that this thread wrote or saw before.
+__device__ inline void add_release(unsigned* address, unsigned value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("red.release.gpu.global.add.u32 [%0], %1;" : : "l"(address), "r"(value) : "memory");
+#else
+  __atomic_fetch_add(address, value, __ATOMIC_RELEASE);
+#endif
+}
+
+__device__ inline unsigned load_acquire(const unsigned* address) {
+#ifdef __CUDA_ARCH__
+  unsigned value;
+  asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(address) : "memory");
+  return value;
+#else
+  return __atomic_load_n(address, __ATOMIC_ACQUIRE);
+#endif
+}
+
+/// The lanes whose `byte` equals this lane's, from a ballot on each bit: the match instruction takes a turn for each
+/// different value. All 32 lanes must call it.
+__device__ inline unsigned lanes_with_same_byte(unsigned byte) {
+#if defined(__CUDA_ARCH__) && !defined(USE_MATCH)
+  unsigned same = ~0U;
+#pragma unroll
+  for (unsigned bit = 1; bit < 256; bit *= 2) {
+    unsigned agreeing;
+    asm volatile(
+        "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0; vote.sync.ballot.b32 %0, set, 0xffffffff;"
+        " @!set not.b32 %0, %0; }"
+        : "=r"(agreeing)
+        : "r"(byte), "r"(bit));
+    same &= agreeing;
+  }
+  return same;
+#else
+  return __match_any_sync(~0U, byte);
+#endif
+}
+
 /// Counts one of `expected` arrivals, and returns true to the last, which sees all that the others wrote before they
 /// arrived. The counter starts and ends at zero.
 __device__ inline bool arrive_last(unsigned* counter, unsigned expected) {
@@ -68,6 +108,16 @@ __device__ inline void prefetch_to_l2([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
+}
+
+/// A block starts `count` items from index `first` on their way to L2.
+template <int Threads>
+__device__ void prefetch_items(const void* items, int item_bytes, std::int64_t first, int count) {
+  constexpr int line_bytes = 128;
+#pragma unroll 1
+  for (int byte = threadIdx.x * line_bytes; byte < count * item_bytes; byte += Threads * line_bytes) {
+    prefetch_to_l2(static_cast<const char*>(items) + first * item_bytes + byte);
+  }
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_BACKEND

@@ -87,6 +87,30 @@ __device__ T warp_fold(T value, const Combine& combine, int width = warp_size) {
   return value;
 }
 
+/// Every lane gets the result. From sm_80 on, it is one instruction.
+__device__ inline unsigned warp_sum(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(all_lanes, value);
+#else
+  return uniform(warp_fold(value, [](unsigned a, unsigned b) { return a + b; }));
+#endif
+}
+
+/// The same for the least of unsigned integers.
+template <class T>
+__device__ T warp_least(T value) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (sizeof(T) == 8) {
+    const unsigned high = __reduce_min_sync(all_lanes, static_cast<unsigned>(value >> 32));
+    return T{high} << 32 | __reduce_min_sync(all_lanes, value >> 32 == high ? static_cast<unsigned>(value) : ~0U);
+  } else {
+    return __reduce_min_sync(all_lanes, value);
+  }
+#else
+  return uniform(warp_fold(value, [](T a, T b) { return smaller(a, b); }));
+#endif
+}
+
 template <class T>
 struct lane_prefix {
   T inclusive;

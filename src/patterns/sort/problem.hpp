@@ -49,6 +49,20 @@ struct key_order {
     return static_cast<Key>(key << 1) > static_cast<Key>(infinity << 1);
   }
 
+  /// Whether other bits have the same rank.
+  template <class Key>
+  LANEWISE_HOST_DEVICE static bool is_odd_real(Key key) {
+    return is_nan(key) || key == static_cast<Key>(~(~Key{0} >> 1));
+  }
+
+  /// The key that has this rank, where only one has.
+  template <class Key>
+  LANEWISE_HOST_DEVICE Key key_of(rank_type<Key> rank) const {
+    const auto bits = static_cast<Key>(rank ^ flip);
+    const auto negative = static_cast<Key>(static_cast<std::make_signed_t<Key>>(bits) >> (8 * sizeof(Key) - 1));
+    return sizeof(Key) >= 4 && kind == rule::real ? bits ^ (negative >> 1) : bits;
+  }
+
   template <class Key>
   LANEWISE_HOST_DEVICE Key of_real(Key key) const {
     return is_nan(key) ? ~Key{0} : of_ordinary_real<Key>(static_cast<Key>(key << 1) == 0 ? 0 : key);
