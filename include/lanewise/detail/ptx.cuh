@@ -49,7 +49,7 @@ __device__ inline unsigned load_acquire(const unsigned* address) {
 /// The lanes whose `byte` equals this lane's, from a ballot on each bit: the match instruction takes a turn for each
 /// different value. All 32 lanes must call it.
 __device__ inline unsigned lanes_with_same_byte(unsigned byte) {
-#if defined(__CUDA_ARCH__) && !defined(USE_MATCH)
+#ifdef __CUDA_ARCH__
   unsigned same = ~0U;
 #pragma unroll
   for (unsigned bit = 1; bit < 256; bit *= 2) {
@@ -101,6 +101,16 @@ __device__ inline unsigned opaque(unsigned value) {
   asm volatile("" : "+r"(value));
 #endif
   return value;
+}
+
+/// The same for an address in global memory, so that it is not added up again for each item.
+template <class T>
+__device__ T* opaque(T* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+#endif
+  return address;
 }
 
 /// Asks for the 128-byte line to be brought into L2.

@@ -112,6 +112,11 @@ __device__ T warp_least(T value) {
 }
 
 template <class T>
+__device__ T warp_greatest(T value) {
+  return ~warp_least<T>(~value);
+}
+
+template <class T>
 struct lane_prefix {
   T inclusive;
   T exclusive;

@@ -1,10 +1,11 @@
 // Sorts chunks that fit in shared memory: a small array, some short segments, or the buckets that passes have left.
 //
 // The keys of a bucket are spread about evenly between its least and its greatest. So interpolation drops them into as
-// many bins as there are keys, most of which get one or none, and each key then counts the smaller ones in its bin. That
+// many bins as there are keys, most of which get one or none, and small sorting networks put each bin in order. That
 // takes the same time whatever the width of the keys. If a bin is crowded, a radix sort of the indices takes over.
 #pragma once
 
+#include "patterns/sort/networks.cuh"
 #include "patterns/sort/survey.cuh"
 
 namespace lanewise::patterns::sort::inline LANEWISE_BACKEND {
@@ -32,106 +33,125 @@ struct segment_row {
   }
 };
 
+/// Where a chunk's arrays start in shared memory, in bytes. Its ranks come first.
+struct chunk_layout {
+  int bins;
+  int sources;  ///< Values are staged in all that comes before this.
+  int map;
+  int end;
+};
+
 template <class Key, class Policy>
 class chunk_block {
  public:
   using rank = rank_type<Key>;
-  static constexpr int threads = Policy::threads;
+  static constexpr int threads = Policy::chunk_threads;
   static constexpr int rows = Policy::chunk_rows;
   static constexpr int bins = threads * 16;  ///< Of 16 bits, so they take the room of the radix sort's counters.
-  static constexpr int fixed_bytes = digit_counters<threads>::bytes;
-  static constexpr int item_bytes = sizeof(rank) + 2 * sizeof(std::uint16_t);
-  static_assert(rows * threads <= bins && rows * threads < 1 << 16);
+  static constexpr int padding = 16;         ///< Slots past the end: for the last network, and for lanes with no key.
+  static_assert(rows * threads <= bins && rows * threads + padding < 1 << 16);
 
-  __device__ chunk_block(const problem& job, const columns<const void>& from, const chunk_span& span, int capacity)
-      : job_(job), from_(from), span_(span), has_segments_(span.end_segment - span.first_segment > 1) {
-    // Everything before `order_` is free by the time that values move, and holds them.
-    ranks_ = dynamic_shared<rank>();
-    bins_ = reinterpret_cast<unsigned*>(ranks_ + capacity);
-    sources_ = reinterpret_cast<std::uint16_t*>(bins_ + bins / 2);
-    order_ = sources_ + capacity;
-    map_ = reinterpret_cast<segment_row*>(order_ + capacity);
+  static chunk_layout layout_for(const problem& job, int capacity) {
+    const int slots = capacity + padding;
+    const int rank_bytes = slots * static_cast<int>(sizeof(rank));
+    const int sources = larger(rank_bytes + digit_counters<threads>::bytes, capacity * job.value_bytes);
+    const int map = sources + slots * static_cast<int>(sizeof(std::uint16_t));
+    const int map_rows = job.segments.whole() ? 0 : capacity / warp_size + 1;
+    return {rank_bytes, sources, map, map + map_rows * static_cast<int>(sizeof(segment_row))};
   }
 
-  __device__ __forceinline__ void sort() {
-    rank held[rows];
-    load(held);
+  __device__ chunk_block(const problem& job, const columns<const void>& from, const chunk_span& span,
+                         const chunk_layout& layout)
+      : job_(job),
+        from_(from),
+        span_(span),
+        has_segments_(span.end_segment - span.first_segment > 1),
+        ranks_{dynamic_shared<rank>()},
+        bins_(reinterpret_cast<unsigned*>(dynamic_shared<char>() + layout.bins)),
+        sources_(reinterpret_cast<std::uint16_t*>(dynamic_shared<char>() + layout.sources)),
+        map_(reinterpret_cast<segment_row*>(dynamic_shared<char>() + layout.map)) {}
+
+  /// Calls `meanwhile` while the keys are on their way.
+  template <class Function>
+  __device__ __forceinline__ void sort(Function meanwhile) {
+    rank held[rows] = {};
+    load(from_.keys, Key{}, held);
+    meanwhile();
+    find_ranks(held);
     unsigned places[rows] = {};
-    if (drop_in_bins(held, places)) {
+    const int fullest = drop_in_bins(held, places);
+    if (fullest <= Policy::most_in_bin) {
       scan_bins();
-      each_held([&](int row, int position) {
-        const unsigned slot = bin_start(places[row] >> 16) + (places[row] & 0xffff);
-        ranks_[slot] = held[row];
-        if (tracks_sources_) sources_[slot] = static_cast<std::uint16_t>(position);
-      });
-      __syncthreads();  // Every key is in its bin.
-      tracks_sources_ ? sort_bins<true>() : sort_bins<false>();
+      place_ranks(held, [&](int row, int) { return bin_start(places[row] & 0xffff) + (places[row] >> 16); });
+      tracks_sources_ ? sort_bins<true>(fullest) : sort_bins<false>(fullest);
+      write_keys([](int slot) { return slot; });
     } else {
-      each_held([&](int row, int position) {
-        ranks_[position] = held[row];
-        order_[position] = static_cast<std::uint16_t>(position);
-      });
+      tracks_sources_ = true;
+      place_ranks(held, [](int, int position) { return position; });
       sort_indices();
+      write_keys([&](int slot) { return sources_[slot]; });
     }
     if (!rank_gives_key_) move_column<Key>(from_.keys, job_.out.keys);
     with_value_type(job_.value_bytes, [&]<class Value>(Value) { move_column<Value>(from_.values, job_.out.values); });
   }
 
  private:
+  /// Calls `visit(row, position)` for whole rows, so some positions are past the end. Giving those harmless work takes
+  /// far fewer instructions than branching around each.
   template <class Visit>
-  __device__ __forceinline__ void each_held(Visit visit) const {
-    const int held = divide_up(span_.items - thread_, threads);
+  __device__ __forceinline__ void each_row(Visit visit) const {
+    constexpr int together = Policy::chunk_rows_together;
 #pragma unroll
-    for (int first = 0; first < rows; first += 2) {
+    for (int first = 0; first < rows; first += together) {
       if (first * threads >= span_.items) break;
 #pragma unroll
-      for (int row = first; row < first + 2; ++row) {
-        if (row < held) visit(row, row * threads + thread_);
-      }
+      for (int row = first; row < smaller(first + together, rows); ++row) visit(row, row * threads + thread_);
     }
   }
 
-  /// Loads the keys as ranks, and finds their range.
-  __device__ __forceinline__ void load(rank (&held)[rows]) {
+  /// Positions past the end repeat the last item.
+  template <class T, class Held>
+  __device__ __forceinline__ void load(const void* column, T /*type*/, Held (&held)[rows]) const {
+    const T* items = opaque(static_cast<const T*>(column) + span_.begin);
+    each_row([&](int row, int position) { held[row] = items[smaller<unsigned>(position, span_.items - 1)]; });
+  }
+
+  /// Turns the keys into ranks, and finds their range.
+  __device__ __forceinline__ void find_ranks(rank (&held)[rows]) {
     __shared__ rank warp_ranges[2][threads / warp_size];
-    const Key* keys = static_cast<const Key*>(from_.keys) + span_.begin;
-    const int count = divide_up(span_.items - thread_, threads);
-#pragma unroll
-    for (int row = 0; row < rows; ++row) held[row] = row < count ? (keys + thread_)[row * threads] : 0;
     __syncthreads();  // The last chunk is done with shared memory.
     digit_counters<threads>(bins_).clear();
     if (has_segments_) map_segments();
 
     bool odd = false;
     if constexpr (sizeof(Key) >= 4) {
-      if (job_.order.kind == key_order::rule::real) each_held([&](int row, int) { odd |= key_order::is_odd_real(held[row]); });
+      if (job_.order.kind == key_order::rule::real) each_row([&](int row, int) { odd |= key_order::is_odd_real(held[row]); });
     }
     rank least = ~rank{0};
     rank greatest = 0;
     with_rule<Key>(job_.order, [&](auto rank_of) {
-      each_held([&](int row, int) {
+      each_row([&](int row, int) {
         held[row] = rank_of(static_cast<Key>(held[row]));
         least = smaller(least, held[row]);
         greatest = larger(greatest, held[row]);
       });
     });
     least = warp_least(least);
-    greatest = ~warp_least<rank>(~greatest);
+    greatest = warp_greatest(greatest);
     if (lane_index() == 0) {
       warp_ranges[0][warp_index()] = least;
       warp_ranges[1][warp_index()] = greatest;
     }
     odd = __syncthreads_or(odd) != 0;  // The ranges and the map are written, and the bins are clear.
     rank_gives_key_ = job_.order.kind == key_order::rule::real ? !odd : job_.order.tells_all_apart;
-    tracks_sources_ = job_.value_bytes > 0 || !rank_gives_key_;
+    tracks_sources_ = job_.value_bytes > 0 || !rank_gives_key_ || has_segments_;
 
     const int warp = lane_index() % (threads / warp_size);
     least_ = warp_least(warp_ranges[0][warp]);
-    const rank range = (~warp_least<rank>(~warp_ranges[1][warp]) - least_) | 1;
-    spare_bits_ = sizeof(rank) == 8 ? __clzll(range) : __clz(static_cast<unsigned>(range));
-    per_fraction_ = ~0U / ((fraction_of(range) >> 16) + 1);
-    bins_per_item_ = (unsigned{bins} << 16) / span_.items;
+    range_ = (warp_greatest(warp_ranges[1][warp]) - least_) | 1;
   }
+
+  __device__ int spare_bits() const { return sizeof(rank) == 8 ? __clzll(range_) : __clz(static_cast<unsigned>(range_)); }
 
   __device__ void map_segments() const {
     const segmentation& segments = job_.segments;
@@ -140,10 +160,10 @@ class chunk_block {
       return first_segment_from(segments, span_.first_segment, span_.end_segment, span_.begin + position);
     };
 #pragma unroll 1
-    for (int position = thread_ * warp_size; position < span_.items; position += threads * warp_size) {
+    for (int position = thread_ * warp_size; position < span_.items + warp_size; position += threads * warp_size) {
       std::int64_t next = first_from(position + 1);
-      segment_row row{0, static_cast<std::uint16_t>(local(next - 1)), 0};
-      for (; next < span_.end_segment && local(next) < position + warp_size; ++next) {
+      segment_row row{local(next - 1) == position, static_cast<std::uint16_t>(local(next - 1)), 0};
+      for (; next < span_.end_segment && local(next) < smaller(position + warp_size, span_.items); ++next) {
         if (local(next + 1) == local(next)) next = first_from(local(next) + 1) - 1;  // There may be millions of empty ones.
         row.starts |= 1U << (local(next) - position);
       }
@@ -152,33 +172,40 @@ class chunk_block {
     }
   }
 
-  /// The top 32 bits, once those that no key of the chunk has are gone.
-  __device__ unsigned fraction_of(rank above_least) const {
-    return static_cast<unsigned>(above_least << spare_bits_ >> (8 * sizeof(rank) - 32));
-  }
-
-  /// A segment has bins in proportion to its length. A key never leaves it, so `position` may be its old or new one.
-  __device__ unsigned bin_of(rank value, unsigned position) const {
-    const unsigned fraction = fraction_of(value - least_);
-    if (!has_segments_) return __umulhi(fraction, bins * per_fraction_ >> 16);
-    const auto [start, end] = segment_row::around(map_, position);
-    const unsigned first = start * bins_per_item_ >> 16;
-    return first + __umulhi(fraction, ((end * bins_per_item_ >> 16) - first) * per_fraction_ >> 16);
-  }
-
   __device__ unsigned bin_start(unsigned bin) const { return reinterpret_cast<const std::uint16_t*>(bins_)[bin]; }
 
-  /// A place is a bin, and in the low half how many keys came to it before. Returns false if a bin is crowded.
-  __device__ __forceinline__ bool drop_in_bins(const rank (&held)[rows], unsigned (&places)[rows]) const {
-    unsigned all_earlier = 0;
-    each_held([&](int row, int position) {
-      const unsigned bin = bin_of(held[row], position);
-      const unsigned half = bin % 2 * 16;
-      const unsigned earlier = atomicAdd(bins_ + bin / 2, 1U << half) >> half;
-      places[row] = __byte_perm(earlier, bin, 0x5410);
-      all_earlier |= earlier;
-    });
-    return __syncthreads_or((all_earlier & 0xffff) >= Policy::most_in_bin) == 0;  // Every key is counted.
+  /// A place is a bin, and in the high half how many keys came to it before. Returns the most keys in any bin.
+  __device__ __forceinline__ int drop_in_bins(const rank (&held)[rows], unsigned (&places)[rows]) const {
+    __shared__ unsigned warp_highest[threads / warp_size];
+    // A fraction is the top 32 bits of the range. Times `reciprocal`, over 2^48, it is under 1.
+    const int spare = spare_bits();
+    const auto fraction_of = [&](rank value) { return static_cast<unsigned>(value << spare >> (8 * sizeof(rank) - 32)); };
+    const auto reciprocal = static_cast<unsigned>(__fdividef(0x1p32F, (fraction_of(range_) >> 16) + 2));
+    unsigned highest = 0;
+    const auto drop = [&](auto bin_of) {
+      each_row([&](int row, int position) {
+        const unsigned bin = bin_of(fraction_of(held[row] - least_), position);
+        const unsigned half = bin % 2 * 16;
+        const unsigned counts = atomicAdd(bins_ + bin / 2, unsigned{position < span_.items} << half);
+        places[row] = __byte_perm(bin, counts >> half, 0x5410);
+        highest = larger(highest, places[row]);
+      });
+    };
+    if (has_segments_) {
+      // A segment has bins in proportion to its length.
+      const unsigned bins_per_item = (unsigned{bins} << 16) / span_.items;
+      drop([&](unsigned fraction, int position) {
+        const auto [start, end] = segment_row::around(map_, smaller(position, span_.items - 1));
+        const unsigned first = start * bins_per_item >> 16;
+        return first + __umulhi(fraction, ((end * bins_per_item >> 16) - first) * reciprocal >> 16);
+      });
+    } else {
+      drop([&](unsigned fraction, int) { return __umulhi(fraction, bins * reciprocal >> 16); });
+    }
+    highest = warp_greatest(highest);
+    if (lane_index() == 0) warp_highest[warp_index()] = highest;
+    __syncthreads();  // Every key is counted.
+    return static_cast<int>(warp_greatest(warp_highest[lane_index() % (threads / warp_size)]) >> 16) + 1;
   }
 
   /// Turns each bin's count into its start. A lane has two packs of eight, a warp's row apart, and scans both in one word.
@@ -208,27 +235,61 @@ class chunk_block {
     __syncthreads();  // The starts are written.
   }
 
-  __device__ void write_key(unsigned slot, rank value) const {
-    (static_cast<Key*>(job_.out.keys) + span_.begin)[slot] = job_.order.template key_of<Key>(value);
+  template <class Function>
+  __device__ __forceinline__ void place_ranks(const rank (&held)[rows], Function slot_of) const {
+    const auto place = [&](auto store_source) {
+      each_row([&](int row, int position) {
+        const unsigned slot = slot_of(row, position);
+        if (position < span_.items) ranks_[slot] = held[row];
+        if (position < span_.items) store_source(slot, position);
+      });
+    };
+    if (tracks_sources_) {
+      place([&](unsigned slot, int position) { sources_[slot] = static_cast<std::uint16_t>(position); });
+    } else {
+      place([](unsigned, int) {});
+    }
+    if (thread_ < padding) {
+      ranks_[span_.items + thread_] = ~rank{0};
+      sources_[span_.items + thread_] = 0xffff;
+    }
+    __syncthreads();  // Every rank is in its slot.
   }
 
-  /// Neighbouring lanes take neighbouring slots, so they read the same few banks' words and write the same few sectors.
-  template <bool TracksSources>
-  __device__ void sort_bins() const {
+  template <bool Tracked>
+  __device__ void sort_bins(int fullest) const {
+    using network = eight_items<rank, Tracked>;
+    const int rounds = (fullest + network::half - 2) / network::half + 1;  // The halves that a bin may lie in.
 #pragma unroll 1
-    for (int slot = thread_; slot < span_.items; slot += threads) {
-      const rank value = ranks_[slot];
-      const int source = TracksSources ? sources_[slot] : slot;
-      const unsigned bin = bin_of(value, slot);
-      const int end = bin + 1 < bins ? bin_start(bin + 1) : span_.items;
-      unsigned place = bin_start(bin);
+    for (int round = 0; round < rounds; ++round) {
 #pragma unroll 1
-      for (int other = place; other < end; ++other) {
-        const rank theirs = ranks_[other];
-        place += theirs < value || (theirs == value && (TracksSources ? sources_[other] : other) < source);
+      for (int first = thread_ * network::count + round % 2 * network::half; first < span_.items;
+           first += threads * network::count) {
+        const segment_row* row = map_ + first / warp_size;
+        const unsigned starts = Tracked && has_segments_ ? __funnelshift_r(row[0].starts, row[1].starts, first) : 0;
+        network items(ranks_, sources_, first, starts);
+        if (round == 0) items.sort_halves();
+        items.merge_halves();
+        items.store();
       }
-      if (TracksSources) order_[place] = static_cast<std::uint16_t>(source);
-      if (!TracksSources || rank_gives_key_) write_key(place, value);
+      __syncthreads();  // The round is done.
+    }
+  }
+
+  /// Warps start on a line of the output, so that no sector but the chunk's first and last is written in two parts.
+  template <class T>
+  __device__ int first_slot(const T* out) const {
+    const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(out) / sizeof(T) % warp_size);
+    return thread_ - lead + (thread_ < lead ? threads : 0);
+  }
+
+  template <class Function>
+  __device__ __forceinline__ void write_keys(Function source_of) const {
+    if (!rank_gives_key_) return;
+    Key* out = opaque(static_cast<Key*>(job_.out.keys) + span_.begin);
+#pragma unroll 4
+    for (int slot = first_slot(out); slot < span_.items; slot += threads) {
+      out[slot] = job_.order.template key_of<Key>(ranks_[source_of(slot)]);
     }
   }
 
@@ -237,17 +298,16 @@ class chunk_block {
     constexpr int group = four_digits::count;
     const stretch mine = stretch::of<threads>(span_.items);
     const digit_counters<threads> counters(bins_);
-    const int rank_places = divide_up(8 * static_cast<int>(sizeof(rank)) - spare_bits_, digit_bits);
+    const int rank_places = divide_up(8 * static_cast<int>(sizeof(rank)) - spare_bits(), digit_bits);
     const int places = rank_places + (has_segments_ ? divide_up(bits_for(span_.items), digit_bits) : 0);
 #pragma unroll 1
     for (int place = 0; place < places; ++place) {
-      __syncthreads();  // The order is written, and the counters have been used up.
       counters.clear();
       unsigned indices[rows] = {};
       four_digits digits[rows / group] = {};
       mine.for_each_group<rows>([&](int index, int row) {
         digits[index] = four_digits::of([&](int next) {
-          const unsigned source = row + next < mine.held ? order_[mine.first + (row + next) * warp_size] : 0;
+          const unsigned source = row + next < mine.held ? sources_[mine.first + (row + next) * warp_size] : 0;
           indices[row + next] = source;
           if (place < rank_places) return static_cast<unsigned>((ranks_[source] - least_) >> place * digit_bits);
           return segment_row::around(map_, source).start >> (place - rank_places) * digit_bits;
@@ -261,33 +321,36 @@ class chunk_block {
         counters.take_in_order(digits[index], slots);
 #pragma unroll
         for (int next = 0; next < group; ++next) {
-          if (row + next < mine.held) order_[slots[next]] = static_cast<std::uint16_t>(indices[row + next]);
+          if (row + next < mine.held) sources_[slots[next]] = static_cast<std::uint16_t>(indices[row + next]);
         }
       });
+      __syncthreads();  // The order is written, and the counters have been used up.
     }
-    __syncthreads();  // The order is final.
-    if (!rank_gives_key_) return;
-    for (int slot = thread_; slot < span_.items; slot += threads) write_key(slot, ranks_[order_[slot]]);
   }
 
   /// Through shared memory, since `to` may be `from`. With no `from`, the items are the keys' positions.
   template <class T>
   __device__ __forceinline__ void move_column(const void* from, void* to) const {
+    T* out = opaque(static_cast<T*>(to) + span_.begin);
+    if (from == nullptr) {
+      const bool in_lines = has_segments_ && job_.segments.offsets == nullptr;
+      const std::int64_t first = job_.position(span_.begin);
+      for (int slot = first_slot(out); slot < span_.items; slot += threads) {
+        const unsigned source = sources_[slot];
+        out[slot] = static_cast<T>(in_lines ? source - segment_row::around(map_, source).start : first + source);
+      }
+      return;
+    }
     T* staged = dynamic_shared<T>();
-    __syncthreads();  // The order is written, and the ranks or the last column have been read.
-    if (from != nullptr) {
+    T held[rows] = {};
+    load(from, T{}, held);
+    __syncthreads();  // The ranks or the last column have been read.
+    each_row([&](int row, int position) {
+      if (position < span_.items) staged[position] = held[row];
+    });
+    __syncthreads();  // The items are staged.
 #pragma unroll 4
-      for (int slot = thread_; slot < span_.items; slot += threads)
-        staged[slot] = (static_cast<const T*>(from) + span_.begin)[slot];
-      __syncthreads();  // The items are staged.
-    }
-    const bool in_lines = has_segments_ && job_.segments.offsets == nullptr;
-    const std::int64_t first = from == nullptr ? job_.position(span_.begin) : 0;
-    for (int slot = thread_; slot < span_.items; slot += threads) {
-      const unsigned source = order_[slot];
-      const auto position = [&] { return in_lines ? source - segment_row::around(map_, source).start : first + source; };
-      (static_cast<T*>(to) + span_.begin)[slot] = from != nullptr ? staged[source] : static_cast<T>(position());
-    }
+    for (int slot = first_slot(out); slot < span_.items; slot += threads) out[slot] = staged[sources_[slot]];
   }
 
   const problem& job_;
@@ -296,24 +359,21 @@ class chunk_block {
   bool has_segments_;
   // Opaque, or the compiler keeps every address made from it from chunk to chunk, and runs out of registers.
   int thread_ = static_cast<int>(opaque(threadIdx.x));
-  rank* ranks_;
+  swizzled<rank> ranks_;
   unsigned* bins_;
-  std::uint16_t* sources_;  ///< For each slot of the bins: where its key was.
-  std::uint16_t* order_;    ///< The same for each slot of the sorted chunk.
+  std::uint16_t* sources_;  ///< For each slot: the position that its key came from.
   segment_row* map_;
 
   bool rank_gives_key_ = false;
   bool tracks_sources_ = false;
   rank least_ = 0;
-  int spare_bits_ = 0;
-  unsigned per_fraction_ = 0;   ///< A fraction times this, over 2^48, is under 1.
-  unsigned bins_per_item_ = 0;  ///< Times 2^16.
+  rank range_ = 0;
 };
 
 /// With no agenda, the whole array is one chunk.
 template <class Key, class Policy>
-__global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
-    sort_chunks(const __grid_constant__ problem job, const __grid_constant__ workplace work, std::int64_t listed_chunks) {
+__global__ void __launch_bounds__(Policy::chunk_threads, Policy::chunk_blocks)
+    sort_chunks(const __grid_constant__ problem job, const __grid_constant__ workplace work, const chunk_layout layout, std::int64_t listed_chunks) {
   const bool after_cut = work.cuts != nullptr;
   const std::int64_t chunks = !after_cut ? listed_chunks : work.plan->cut_fails != 0 ? 0 : work.plan->chunks;
   if (blockIdx.x >= chunks) return;
@@ -323,12 +383,16 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
     if (after_cut) return chunk_span{work.cuts[chunk], 0, 1, static_cast<int>(work.cuts[chunk + 1] - work.cuts[chunk])};
     return work.chunks != nullptr ? work.chunks[chunk] : chunk_span{0, 0, 1, static_cast<int>(job.size)};
   };
+  chunk_span next = span_of(blockIdx.x);
   for (unsigned chunk = blockIdx.x; chunk < chunks; chunk += gridDim.x) {
-    const chunk_span span = span_of(chunk);
-    const chunk_span next = span_of(chunk + gridDim.x);
-    prefetch_items<Policy::threads>(from.keys, sizeof(Key), next.begin, next.items);
-    if (from.values != nullptr) prefetch_items<Policy::threads>(from.values, job.value_bytes, span.begin, span.items);
-    if (span.items > 0) chunk_block<Key, Policy>(job, from, span, work.chunk_capacity).sort();
+    const chunk_span span = next;
+    next = span_of(chunk + gridDim.x);
+    if (span.items == 0) continue;
+    chunk_block<Key, Policy>(job, from, span, layout).sort([&] {
+      constexpr int threads = Policy::chunk_threads;
+      if (from.values != nullptr) prefetch_items<threads>(from.values, job.value_bytes, span.begin, span.items);
+      prefetch_items<threads>(from.keys, sizeof(Key), next.begin, next.items);
+    });
   }
 }
 

@@ -117,20 +117,20 @@ class digit_counters {
     return start;
   }
 
-  /// The slots of four rows' keys. Lanes with one digit take theirs in the order of the lanes.
+  /// The slots of four rows' keys. Lanes with one digit take theirs in the order of the lanes. The match
+  /// instruction takes a turn for each different digit, so it beats ballots only where they are `Crowded`.
+  template <bool Crowded = false>
   __device__ __forceinline__ void take_in_order(four_digits digits, unsigned (&slots)[four_digits::count]) const {
     const unsigned lanes_before = (1U << lane_index()) - 1;
-    unsigned peers[four_digits::count];
-#pragma unroll
+    #pragma unroll
     for (int row = 0; row < four_digits::count; ++row) {
-      peers[row] = lanes_with_same_byte(digits[row]);
-      slots[row] = 0;
-      if (peers[row] >> lane_index() == 1) slots[row] = atomicAdd(mine_ + digits[row], __popc(peers[row]));
-      __syncwarp();  // This row has its slots before the next asks.
-    }
-#pragma unroll
-    for (int row = 0; row < four_digits::count; ++row) {
-      slots[row] = shuffle_from(slots[row], 31 - __clz(peers[row])) + __popc(peers[row] & lanes_before);
+      unsigned& counter = mine_[digits[row]];
+      const unsigned first = counter;
+      const unsigned peers = Crowded ? __match_any_sync(all_lanes, digits[row]) : lanes_with_same_byte(digits[row]);
+      slots[row] = first + __popc(peers & lanes_before);
+      __syncwarp();  // Every lane has read its counter.
+      if (peers >> lane_index() == 1) counter = slots[row] + 1;
+      __syncwarp();  // The last lane with each digit has moved it on.
     }
   }
 

@@ -8,33 +8,51 @@
 namespace lanewise::patterns::sort::inline LANEWISE_BACKEND {
 
 struct sort_policy {
-  static constexpr int threads = 512;
-  static constexpr int blocks_per_processor = 2;  ///< One works while the other waits for memory.
-  static constexpr int tile_bytes_per_thread = 128;
-  static constexpr int look_back_width = 4;
-  static constexpr int prefetch_share = 2;  ///< Keys are fetched this fraction of the grid's tiles ahead.
-  static constexpr int most_board_rows = 1 << 14;
-  static constexpr int least_board_rows = 1 << 8;
-  static constexpr int chunk_rows = 16;
-  static constexpr int most_in_bin = 32;  ///< A power of two.
   static constexpr int survey_threads = 1024;
   static constexpr int packs_in_flight = 4;
+
+  static constexpr int threads = 512;  ///< Of a pass.
+  static constexpr int blocks_per_processor = 2;  ///< One works while the other waits for memory.
+  static constexpr int tile_bytes_per_thread = 128;
+  static constexpr int value_bytes_in_flight = 64;
+  static constexpr int look_back_width = 2;
+  static constexpr int run_unroll = 4;
+  static constexpr int prefetch_share = 4;  ///< Keys are fetched this fraction of the grid's tiles ahead.
+  static constexpr int least_board_rows = 1 << 8;
+  static constexpr int most_board_rows = 1 << 14;
+
+  static constexpr int chunk_threads = 512;
+  static constexpr int chunk_blocks = 2;
+  static constexpr int chunk_rows = 16;
+  static constexpr int chunk_rows_together = 3;
+  static constexpr int most_in_bin = 32;
+};
+
+/// How a kernel's blocks share the GPU.
+struct residency {
+  int blocks;
+  int shared_bytes;  ///< The most for each.
+
+  /// Blocks share a multiprocessor only where each still gets enough shared memory to be of use.
+  static residency of(const call& run, int per_processor) {
+    const int share = run.limits().shared_bytes_per_block / per_processor - 1024;
+    if (share < 64 << 10) return {run.limits().processors, dynamic_shared_limit(run)};
+    return {run.limits().processors * per_processor, share};
+  }
 };
 
 template <class Key, class Policy>
 class sort_launcher {
  public:
-  sort_launcher(call& run, const problem& job) : run_(run), job_(job) {
+  sort_launcher(call& run, const problem& job)
+      : run_(run),
+        job_(job),
+        passes_(residency::of(run, Policy::blocks_per_processor)),
+        chunks_(residency::of(run, Policy::chunk_blocks)) {
     work_.memory = {job.in, job.out, {}};
-    // Two blocks share a multiprocessor where each still gets a useful tile.
-    const int shared = run.limits().shared_bytes_per_block / Policy::blocks_per_processor - 1024;
-    shared_bytes_ = shared >= 64 << 10 ? shared : dynamic_shared_limit(run);
-    blocks_ = run.limits().processors * (shared >= 64 << 10 ? Policy::blocks_per_processor : 1);
-
-    const int map_bytes = job.segments.whole() ? 0 : chunker::rows * threads / warp_size * sizeof(segment_row);
-    const int fitting = (shared_bytes_ - chunker::fixed_bytes - map_bytes) / chunker::item_bytes / threads;
-    work_.chunk_capacity = threads * smaller(fitting, chunker::rows);
-    chunk_bytes_ = chunker::fixed_bytes + map_bytes + work_.chunk_capacity * chunker::item_bytes;
+    work_.chunk_capacity = chunker::rows * chunker::threads;
+    while (chunker::layout_for(job, work_.chunk_capacity).end > chunks_.shared_bytes)
+      work_.chunk_capacity -= chunker::threads;
   }
 
   void launch_all() {
@@ -49,11 +67,12 @@ class sort_launcher {
   static constexpr int threads = Policy::threads;
 
   int item_bytes() const { return static_cast<int>(sizeof(Key)) + job_.value_bytes; }
+  int staged_bytes() const { return larger<int>(sizeof(Key), job_.value_bytes); }
 
   void prepare_passes() {
     // Small arrays take small tiles, so that every multiprocessor gets one.
     constexpr int group_items = four_digits::count * threads;
-    const int fitting = smaller((shared_bytes_ - passer::fixed_bytes) / item_bytes(), passer::rows * threads);
+    const int fitting = smaller((passes_.shared_bytes - passer::fixed_bytes) / staged_bytes(), passer::rows * threads);
     const std::int64_t wanted = divide_up(job_.size, std::int64_t{run_.limits().processors} * group_items);
     work_.tile_items = group_items * static_cast<int>(smaller<std::int64_t>(wanted, fitting / group_items));
 
@@ -71,20 +90,21 @@ class sort_launcher {
 
   void launch_passes(std::int64_t most_tiles) const {
     launch(run_, run_agenda<Key, Policy>,
-           {smaller<std::int64_t>(most_tiles, blocks_), threads, passer::fixed_bytes + work_.tile_items * item_bytes()},
+           {smaller<std::int64_t>(most_tiles, passes_.blocks), threads, passer::fixed_bytes + work_.tile_items * staged_bytes()},
            job_, work_);
   }
 
   void launch_chunks(std::int64_t most_chunks) const {
     // An odd number, since listed chunks come in twos of which the second is mostly empty.
-    const std::int64_t blocks = smaller<std::int64_t>(most_chunks, work_.chunks != nullptr ? (blocks_ - 1) | 1 : blocks_);
-    launch(run_, sort_chunks<Key, Policy>, {blocks, threads, chunk_bytes_}, job_, work_, most_chunks);
+    const std::int64_t blocks = smaller<std::int64_t>(most_chunks, work_.chunks != nullptr ? (chunks_.blocks - 1) | 1 : chunks_.blocks);
+    const chunk_layout layout = chunker::layout_for(job_, work_.chunk_capacity);
+    launch(run_, sort_chunks<Key, Policy>, {blocks, chunker::threads, layout.end}, job_, work_, layout, most_chunks);
   }
 
   void sort_whole() {
     prepare_passes();
     const int places = places_in(job_.order);
-    const auto fair_window = static_cast<int>(clamped<std::int64_t>(job_.size / blocks_, threads, work_.chunk_capacity));
+    const auto fair_window = static_cast<int>(clamped<std::int64_t>(job_.size / chunks_.blocks, chunker::threads, work_.chunk_capacity));
     const window_limits windows{smaller(work_.chunk_capacity / 4, fair_window), fair_window};
     const std::int64_t most_chunks = places > 2 ? divide_up(job_.size, windows.least) : 0;
     work_.plan = run_.scratch<agenda>(1);
@@ -130,10 +150,9 @@ class sort_launcher {
 
   call& run_;
   const problem& job_;
+  residency passes_;
+  residency chunks_;
   workplace work_{};
-  int shared_bytes_;  ///< The most for a block.
-  int blocks_;        ///< That can be resident.
-  int chunk_bytes_;
 };
 
 template <class Policy>

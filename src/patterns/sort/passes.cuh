@@ -64,29 +64,40 @@ class pass_block {
   static constexpr int rows = Policy::tile_bytes_per_thread / sizeof(rank_type<Key>);
   static constexpr int group = four_digits::count;
   static constexpr int fixed_bytes = digit_counters<threads>::bytes;
+  static_assert(rows * threads < 1 << 16);
 
   __device__ pass_block(const problem& job, const workplace& work, const step& now, unsigned ticket)
       : job_(job), work_(work), step_(now), ticket_(ticket), counters_(dynamic_shared<unsigned>()) {}
 
-  /// Counts the tile's digits, and unless that is all the step asks for, moves its keys. Calls `almost_done` as late as
-  /// there is still work to overlap it with.
+  /// Counts the tile's digits, and unless that is all the step asks for, moves its keys. Returns `draw()`, which
+  /// is called as late as there is still work to overlap it with.
   template <class Function>
-  __device__ __forceinline__ void run(const tile_span& tile, bool ties_show, Function almost_done) const {
+  __device__ __forceinline__ unsigned run(const tile_span& tile, bool ties_show, Function draw) const {
     const stretch mine = stretch::of<threads>(tile.items);
     const Key* source = static_cast<const Key*>(work_.memory.from(step_.from).keys) + tile.begin + mine.first;
-    rank_type<Key> held[rows];  // A key, and once that has been placed, its slot.
+    rank_type<Key> held[rows] = {};
+    const bool whole = tile.items == mine.rows * threads;
+    if (whole) {
+      mine.for_each_group<rows>([&](int, int first) {
 #pragma unroll
-    for (int row = 0; row < rows; ++row) held[row] = row < mine.held ? source[row * warp_size] : 0;
-    prefetch(tile);
+        for (int row = first; row < first + group; ++row) held[row] = source[row * warp_size];
+      });
+    } else {
+#pragma unroll
+      for (int row = 0; row < rows; ++row) held[row] = row < mine.held ? source[row * warp_size] : 0;
+    }
+    // For whichever block draws that tile. Much further ahead, and L2 would lose it again.
+    if (Policy::prefetch_share > 0)
+      prefetch(work_.memory.from(step_.from).keys, sizeof(Key), tile.begin + std::int64_t{gridDim.x / Policy::prefetch_share} * work_.tile_items);
     counters_.clear();
 
     four_digits digits[rows / group];
     find_digits(held, digits);
-    mine.for_each_group<rows>([&](int index, int row) {
-      digits[index] = digits[index].padded(mine.held - row);
-      counters_.count(digits[index]);
-    });
-    const bool in_order = ties_show || needs_order(mine, held, source, digits[0]);
+    if (!whole) mine.for_each_group<rows>([&](int index, int row) { digits[index] = digits[index].padded(mine.held - row); });
+    mine.for_each_group<rows>([&](int index, int) { counters_.count(digits[index]); });
+    // Lanes that meet at one counter take turns, so for crowded digits the orderly way is faster too.
+    const bool crowded = __any_sync(all_lanes, __popc(__match_any_sync(all_lanes, digits[0][0])) > warp_size / 4);
+    const manner way = crowded ? manner::crowded : ties_show || !whole || needs_order(mine, held, source) ? manner::in_order : manner::any;
     __syncthreads();  // Every warp has counted.
 
     const unsigned padding = threadIdx.x == digit_count - 1 ? mine.rows * threads - tile.items : 0;
@@ -94,51 +105,68 @@ class pass_block {
     const bool has_digit = threadIdx.x < digit_count;
     if (step_.kind == step::task::count) {
       if (length != 0) atomicAdd(counts_of(tile), length);
-      return almost_done();
+      return draw();
     }
     const board_column board(work_);
     if (has_digit && !tile.is_first) board.post_length(ticket_, length);
     const unsigned start = counters_.scan(length);
 
-    place_keys(mine, held, digits, in_order);
-    if (job_.value_bytes > 0) {
-      with_value_type(job_.value_bytes, [&]<class Value>(Value) { place_values<Value>(tile, mine, held); });
-    }
+    unsigned slot_pairs[rows / 2] = {};
+    place_keys(mine, held, digits, way, slot_pairs);
     std::int64_t begin = tile.is_first ? start_in_segment(tile) : 0;
     if (has_digit && !tile.is_first) begin = board.look_back<Policy::look_back_width>(ticket_);
     if (has_digit) board.post_end(ticket_, begin + length);
-    almost_done();
-    __syncthreads();  // The counters have been used up, so they can make way for the shifts.
-    if (has_digit) shifts()[threadIdx.x] = begin - start;
-    __syncthreads();  // The tile is sorted, and the shifts are written.
-    write_runs(tile.items);
+    __syncthreads();  // The tile is sorted, and the counters can make way for the runs.
+    if (has_digit) list_run(begin, start, length);
+    __syncthreads();  // The runs are listed.
+    const columns<void> to = work_.memory.to(step_.to);
+    if (job_.value_bytes == 0) {
+      const unsigned next_ticket = draw();
+      write_runs(static_cast<Key*>(to.keys));
+      return next_ticket;
+    }
+
+    // The values take the keys' room in their turn, so that tiles of pairs are as long, and so are their runs.
+    prefetch(work_.memory.from(step_.from).values, job_.value_bytes, tile.begin);
+    write_runs(static_cast<Key*>(to.keys));
+    unsigned next_ticket = 0;
+    with_value_type(job_.value_bytes, [&]<class Value>(Value) {
+      place_values<Value>(tile, mine, slot_pairs);
+      next_ticket = draw();
+      write_runs(static_cast<Value*>(to.values));
+    });
+    return next_ticket;
   }
 
  private:
-  __device__ Key* sorted_keys() const { return reinterpret_cast<Key*>(dynamic_shared<char>() + fixed_bytes); }
+  enum class manner : std::uint8_t { any, in_order, crowded };
 
-  template <class Value>
-  __device__ Value* sorted_values() const {
-    return reinterpret_cast<Value*>(sorted_keys() + work_.tile_items);
+  /// A digit's keys, with up to 31 places before them so that it starts on a multiple of 32 in the output. Memory is slow
+  /// to take part of a sector, and this way only a run's two ends are such parts.
+  struct alignas(16) digit_run {
+    std::int64_t begin;  ///< In the output.
+    int start;           ///< In the sorted tile.
+    std::uint16_t lead;
+    std::uint16_t length;
+  };
+
+  template <class T>
+  __device__ static T* sorted() {
+    return reinterpret_cast<T*>(dynamic_shared<char>() + fixed_bytes);
   }
 
-  /// For each digit: from a slot of the sorted tile to a position in the output.
-  __device__ std::int64_t* shifts() const { return dynamic_shared<std::int64_t>(); }
+  __device__ digit_run* runs() const { return dynamic_shared<digit_run>(); }
+
+  /// A bit for each run that is too long to leave to one warp.
+  __device__ unsigned* long_runs() const { return reinterpret_cast<unsigned*>(runs() + digit_count); }
 
   __device__ unsigned long long* counts_of(const tile_span& tile) const {
     return work_.counts + std::int64_t{tile.counts_row} * digit_count + threadIdx.x;
   }
 
-  /// Starts this tile's values, and the keys that some block will soon draw, on their way to L2.
-  __device__ void prefetch(const tile_span& tile) const {
-    const auto fetch = [&](const void* column, int item_bytes, std::int64_t begin) {
-      const auto items = static_cast<int>(clamped<std::int64_t>(job_.size - begin, 0, work_.tile_items));
-      prefetch_items<threads>(column, item_bytes, begin, items);
-    };
-    const columns<const void> from = work_.memory.from(step_.from);
-    if (from.values != nullptr && step_.kind != step::task::count) fetch(from.values, job_.value_bytes, tile.begin);
-    if (Policy::prefetch_share > 0)
-      fetch(from.keys, sizeof(Key), tile.begin + std::int64_t{gridDim.x} / Policy::prefetch_share * work_.tile_items);
+  __device__ void prefetch(const void* column, int item_bytes, std::int64_t begin) const {
+    const auto items = static_cast<int>(clamped<std::int64_t>(job_.size - begin, 0, work_.tile_items));
+    if (column != nullptr) prefetch_items<threads>(column, item_bytes, begin, items);
   }
 
   template <int Count>
@@ -168,54 +196,58 @@ class pass_block {
   }
 
   /// Where equal keys cannot be told apart, a pass need only keep the order of the passes before it. A stretch whose
-  /// first and last keys tie in that has none to keep. But lanes that meet at one counter take turns, so for crowded
-  /// digits the orderly way is faster too.
-  __device__ bool needs_order(const stretch& mine, const rank_type<Key> (&keys)[rows], const Key* source,
-                              four_digits first_digits) const {
+  /// first and last keys tie in that has none to keep.
+  __device__ bool needs_order(const stretch& mine, const rank_type<Key> (&keys)[rows], const Key* source) const {
     using rank = rank_type<Key>;
     const rank earlier_places = (rank{1} << step_.place * digit_bits) - (rank{1} << step_.first_place * digit_bits);
-    const bool whole = mine.held == mine.rows;
-    const Key last = whole ? source[(mine.rows - 1) * warp_size] : 0;
-    const rank differences = job_.order(last) ^ uniform(job_.order(static_cast<Key>(keys[0])));
-    const bool crowded = __popc(lanes_with_same_byte(first_digits[0])) > warp_size / 4;
-    return __any_sync(all_lanes, !whole || crowded || (differences & earlier_places) != 0);
+    const rank last = job_.order(source[(mine.rows - 1) * warp_size]);
+    return __any_sync(all_lanes, ((last ^ uniform(job_.order(static_cast<Key>(keys[0])))) & earlier_places) != 0);
   }
 
-  __device__ __forceinline__ void place_keys(const stretch& mine, rank_type<Key> (&held)[rows],
-                                             const four_digits (&digits)[rows / group], bool in_order) const {
+  __device__ __forceinline__ void place_keys(const stretch& mine, const rank_type<Key> (&held)[rows], const four_digits (&digits)[rows / group], manner way, unsigned (&slot_pairs)[rows / 2]) const {
     mine.for_each_group<rows>([&](int index, int row) {
-      unsigned slots[group];
+      unsigned slots[group] = {};
       const four_digits some{opaque(digits[index].bytes)};
-      in_order ? counters_.take_in_order(some, slots) : counters_.take(some, slots);
+      if (way == manner::any) counters_.take(some, slots);
+      if (way == manner::in_order) counters_.take_in_order(some, slots);
+      if (way == manner::crowded) counters_.template take_in_order<true>(some, slots);
 #pragma unroll
-      for (int next = 0; next < group; ++next) {
-        sorted_keys()[slots[next]] = static_cast<Key>(held[row + next]);
-        held[row + next] = slots[next];
-      }
+      for (int next = 0; next < group; ++next) sorted<Key>()[slots[next]] = static_cast<Key>(held[row + next]);
+      slot_pairs[row / 2] = opaque(slots[0] | slots[1] << 16);
+      slot_pairs[row / 2 + 1] = opaque(slots[2] | slots[3] << 16);
     });
   }
 
   template <class Value>
   __device__ __forceinline__ void place_values(const tile_span& tile, const stretch& mine,
-                                               const rank_type<Key> (&slots)[rows]) const {
+                                               const unsigned (&slot_pairs)[rows / 2]) const {
     const auto* values = static_cast<const Value*>(work_.memory.from(step_.from).values);
+    constexpr int batch = smaller<int>(rows, Policy::value_bytes_in_flight / larger<int>(sizeof(Value), 4));
     // A tile lies within one segment, so its positions count up.
-    const std::int64_t first = values != nullptr ? tile.begin + mine.first : job_.position(tile.begin) + mine.first;
-    constexpr int batch = smaller(rows, 8);
+    const std::int64_t first = (values != nullptr ? tile.begin : job_.position(tile.begin)) + mine.first;
 #pragma unroll
     for (int row = 0; row < rows; row += batch) {
       if (row >= mine.rows) break;
       Value loaded[batch];
+      const auto load = [&](auto value_at) {
 #pragma unroll
-      for (int next = 0; next < batch; ++next) {
-        const std::int64_t index = first + (row + next) * warp_size;
-        loaded[next] = values != nullptr && row + next < mine.held ? values[index] : static_cast<Value>(index);
+        for (int next = 0; next < batch; ++next) loaded[next] = value_at(row + next);
+      };
+      if (values == nullptr) {
+        load([&](int at) { return static_cast<Value>(first + at * warp_size); });
+      } else if (row + batch <= mine.held) {
+        load([&](int at) { return (values + first)[at * warp_size]; });
+      } else {
+        load([&](int at) { return at < mine.held ? (values + first)[at * warp_size] : 0; });
       }
+      if (row == 0) __syncthreads();  // The keys have been written out.
 #pragma unroll
-      for (int next = 0; next < batch; ++next) {
-        if (row + next < mine.held) sorted_values<Value>()[static_cast<unsigned>(slots[row + next])] = loaded[next];
+      for (int next = 0; next < batch && row + next < rows; ++next) {
+        const unsigned slot = slot_pairs[(row + next) / 2] >> next % 2 * 16 & 0xffff;
+        if (row + next / group * group < mine.rows) sorted<Value>()[slot] = loaded[next];
       }
     }
+    __syncthreads();  // The values are sorted.
   }
 
   /// Where this thread's digit starts in the output. All threads call it.
@@ -228,30 +260,57 @@ class pass_block {
     return tile.begin + static_cast<std::int64_t>(block_sum<threads>(count).before);
   }
 
-  __device__ void write_runs(int items) const {
-    const columns<void> to = work_.memory.to(step_.to);
+  __device__ void list_run(std::int64_t begin, unsigned start, unsigned length) const {
+    const auto lead = static_cast<std::uint16_t>(begin & (warp_size - 1));
+    runs()[threadIdx.x] = {begin - lead, static_cast<int>(start) - lead, lead, static_cast<std::uint16_t>(length)};
+    const unsigned long_ones = __ballot_sync(all_lanes, length > threads);
+    if (lane_index() == 0) long_runs()[warp_index()] = long_ones;
+  }
+
+  /// A team of `Lanes` copies `Steps` items each, from item `first` of the run on.
+  template <int Lanes, int Steps, class T>
+  __device__ __forceinline__ static void copy_steps(const digit_run& one, int first, T* out) {
+    const T* from = sorted<T>() + one.start + first;
+    T* to = out + one.begin + first;
+    T items[Steps];
+    bool inside[Steps];
+#pragma unroll
+    for (int next = 0; next < Steps; ++next) {
+      inside[next] = static_cast<unsigned>(first - one.lead + next * Lanes) < one.length;
+      if (inside[next]) items[next] = from[next * Lanes];
+    }
+#pragma unroll
+    for (int next = 0; next < Steps; ++next) {
+      if (inside[next]) to[next * Lanes] = items[next];
+    }
+  }
+
+  template <class T>
+  __device__ __forceinline__ void write_runs(T* out) const {
+    constexpr int warps = threads / warp_size;
+    constexpr int steps = divide_up(rows * threads / digit_count, warp_size) + 1;  // Enough for most runs.
+    const int warp = uniform(warp_index());
+constexpr int unroll = Policy::run_unroll;
+#pragma unroll unroll
+    for (int turn = 0; turn < digit_count / warps; ++turn) {
+      // Staggered, so that digits with a common factor do not all fall to one warp.
+      const digit_run one = runs()[turn * warps + (warp + turn) % unsigned{warps}];
+      copy_steps<warp_size, steps>(one, lane_index(), out);
+      if (one.lead + one.length <= steps * warp_size || one.length > threads) continue;
 #pragma unroll 1
-    for (int first = threadIdx.x; first < items; first += group * threads) {
-      const auto each_slot = [&](auto visit) {
-#pragma unroll
-        for (int row = 0; row < group; ++row) {
-          if (first + row * threads < items) visit(row, first + row * threads);
-        }
-      };
-      rank_type<Key> keys[group] = {};
-      each_slot([&](int row, int slot) { keys[row] = sorted_keys()[slot]; });
-      four_digits digits[1];
-      find_digits(keys, digits);
-      std::int64_t positions[group];
-#pragma unroll
-      for (int row = 0; row < group; ++row) positions[row] = shifts()[digits[0][row]] + first;
-      each_slot([&](int row, int) { (static_cast<Key*>(to.keys) + positions[row])[row * threads] = static_cast<Key>(keys[row]); });
-      if (job_.value_bytes == 0) continue;
-      with_value_type(job_.value_bytes, [&]<class Value>(Value) {
-        each_slot([&](int row, int slot) {
-          (static_cast<Value*>(to.values) + positions[row])[row * threads] = sorted_values<Value>()[slot];
-        });
-      });
+      for (int first = steps * warp_size; first < one.lead + one.length; first += 2 * warp_size)
+        copy_steps<warp_size, 2>(one, first + lane_index(), out);
+    }
+    const unsigned long_ones = long_runs()[lane_index() % (digit_count / warp_size)];
+    if (__all_sync(all_lanes, long_ones == 0)) return;
+#pragma unroll 1
+    for (int word = 0; word < digit_count / warp_size; ++word) {
+      for (unsigned left = shuffle_from(long_ones, word); left != 0; left &= left - 1) {
+        const digit_run one = runs()[word * warp_size + __ffs(left) - 1];
+#pragma unroll 1
+        for (int first = steps * warp_size + threadIdx.x; first < one.lead + one.length; first += 2 * threads)
+          copy_steps<threads, 2>(one, first, out);
+      }
     }
   }
 
@@ -288,13 +347,11 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
   __shared__ unsigned drawn;
   __shared__ shared_slot<step> steps[agenda::capacity];
   agenda& plan = *work.plan;
-  const auto draw = [&] {
-    if (threadIdx.x == 0) drawn = atomicAdd(&plan.tickets_taken, 1U);
-  };
+  const auto draw = [&] { return threadIdx.x == 0 ? atomicAdd(&plan.tickets_taken, 1U) : 0; };
   const int step_count = plan.step_count;
   const bool ties_show = plan.ties_show;
   if (static_cast<int>(threadIdx.x) < step_count) steps[threadIdx.x].set(plan.steps[threadIdx.x]);
-  draw();
+  unsigned next_ticket = draw();
 
   int index = 0;
   unsigned first_ticket = 0;  // Of that step.
@@ -302,6 +359,7 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
   unsigned unreported = 0;
   bool after_cut = false;
   for (;; ++unreported) {
+    if (threadIdx.x == 0) drawn = next_ticket;
     __syncthreads();  // A ticket is drawn, and the last tile has been written.
     const unsigned ticket = drawn;
     for (; index < step_count && ticket >= steps[index].get().end_ticket; ++index) {
@@ -334,13 +392,13 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
     if (now.kind == step::task::cut) {
       cut<Key>(job, work, now, std::int64_t{number} * Policy::threads + threadIdx.x);
       __syncthreads();  // The ticket has been read.
-      draw();
+      next_ticket = draw();
       continue;
     }
     const std::int64_t begin = std::int64_t{number} * work.tile_items;
     const auto items = static_cast<int>(smaller<std::int64_t>(job.size - begin, work.tile_items));
     const tile_span tile = job.segments.whole() ? tile_span{begin, items, now.place, number == 0} : work.tiles[number];
-    pass_block<Key, Policy>(job, work, now, ticket).run(tile, ties_show, draw);
+    next_ticket = pass_block<Key, Policy>(job, work, now, ticket).run(tile, ties_show, draw);
   }
 }
 

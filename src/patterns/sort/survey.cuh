@@ -23,21 +23,36 @@ struct window_limits {
 LANEWISE_HOST_DEVICE inline int places_in(const key_order& order) { return divide_up(order.bits, digit_bits); }
 
 /// Passes over the top few places leave buckets that fit on chip, where one more reading and writing finishes any number
-/// of lower places. `shares` has the commonest digit's share of the keys at each place, and the places are taken to be
-/// independent. Where they are not, the cut finds out, and passes over all the places follow.
+/// of lower places. `commonest` has the count of the commonest digit at each place, from which the largest bucket is
+/// guessed. Where the guess is wrong, the cut finds out, and passes over all the places follow.
 template <class Policy>
-__device__ void write_agenda(const problem& job, const workplace& work, const float* shares, unsigned varying,
+__device__ void write_agenda(const problem& job, const workplace& work, const unsigned long long* commonest,
                              window_limits windows) {
+  const auto size = static_cast<float>(job.size);
+  const auto capacity = static_cast<float>(work.chunk_capacity);
+  const auto with_noise = [](float count) { return count + 6 * sqrtf(count) + 16; };
+  unsigned varying = 0;
+  // A key that repeats more than fits on chip stands out at every place.
+  bool repeats = true;
+  for (int place = 0; place < places_in(job.order); ++place) {
+    varying |= unsigned{static_cast<std::int64_t>(commonest[place]) < job.size} << place;
+    repeats &= static_cast<float>(commonest[place]) > with_noise(size / digit_count) + capacity / 2;
+  }
+
   agenda& plan = *work.plan;
   const auto tiles = static_cast<unsigned>(divide_up(job.size, work.tile_items));
   unsigned top = 0;
-  auto bucket = static_cast<float>(job.size);
+  float bucket = size;
+  float even_bucket = size;
   // A cut that fails has wasted the passes before it, so they are at most half of them.
-  for (int passes = 1; 2 * passes <= __popc(varying) && passes + 2 <= __popc(varying); ++passes) {
+  for (int passes = 1; !repeats && 2 * passes <= __popc(varying) && passes + 2 <= __popc(varying); ++passes) {
     const int place = 31 - __clz(varying & ~top);
     top |= 1U << place;
-    bucket *= shares[place];
-    const float room = static_cast<float>(work.chunk_capacity) - (bucket + 6 * sqrtf(bucket) + 16);
+    bucket *= static_cast<float>(commonest[place]) / size;
+    even_bucket /= digit_count;
+    // Uneven places, such as those of a float's exponent, are seldom independent.
+    const bool uneven = passes > 1 && bucket > 1.5F * even_bucket;
+    const float room = capacity - larger(with_noise(uneven ? 2 * bucket : bucket), capacity / (uneven ? 3 : 8));
     if (room < static_cast<float>(windows.least)) continue;
 
     plan.window = smaller(static_cast<int>(room), windows.most);
@@ -58,8 +73,7 @@ __global__ void __launch_bounds__(Policy::survey_threads, 1)
     survey_keys(const problem job, const workplace work, const survey_totals totals, int copies, window_limits windows) {
   constexpr int threads = Policy::survey_threads;
   constexpr int key_places = sizeof(rank_type<Key>);
-  __shared__ float shares[most_places];
-  __shared__ bool varies[most_places];
+  __shared__ unsigned long long commonest[most_places];
   const int places = places_in(job.order);
   auto* counters = dynamic_shared<unsigned>();
   for (int index = threadIdx.x; index < places * digit_count * copies; index += threads) counters[index] = 0;
@@ -107,20 +121,15 @@ __global__ void __launch_bounds__(Policy::survey_threads, 1)
       const int index = place * digit_count + digit + lane_index();
       most = larger(most, work.counts[index] = atomicExch(totals.counts + index, 0));
     }
-    most = warp_fold(most, [](unsigned long long a, unsigned long long b) { return larger(a, b); });
-    if (lane_index() == 0) {
-      shares[place] = static_cast<float>(most) / static_cast<float>(job.size);
-      varies[place] = static_cast<std::int64_t>(most) < job.size;
-    }
+    most = warp_greatest(most);
+    if (lane_index() == 0) commonest[place] = most;
   }
-  __syncthreads();  // The shares are written.
+  __syncthreads();  // The commonest counts are written.
   if (threadIdx.x != 0) return;
-  unsigned varying = 0;
-  for (int place = 0; place < places; ++place) varying |= unsigned{varies[place]} << place;
   const bool odd_floats = atomicExch(totals.odd_floats, 0) != 0;
   const bool apart = job.order.kind == key_order::rule::real ? !odd_floats : job.order.tells_all_apart;
   work.plan->start(job.value_bytes > 0 || !apart);
-  write_agenda<Policy>(job, work, shares, varying, windows);
+  write_agenda<Policy>(job, work, commonest, windows);
 }
 
 /// The first segment from `first` to `end` that starts at `index` or later.
