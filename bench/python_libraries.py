@@ -73,6 +73,22 @@ def vector_cases(size: int, label: str, torch_bar: float, cupy_bar: float | None
     )
 
 
+def sort_cases(size: int, label: str) -> Iterator[Case]:
+    """PyTorch's sort always gives the indices too."""
+    values = torch.randn(size, device="cuda")
+    in_cupy = cupy.from_dlpack(values)
+
+    def equals(part: int) -> Callable[[Any], bool]:
+        return lambda result: torch.equal(torch.from_dlpack(result), torch.sort(values, stable=True)[part])
+
+    name, right = f"`sort`, {label} f32", equals(0)
+    yield Case(name, "PyTorch", partial(lw.sort, values), partial(torch.sort, values, stable=True), right)
+    yield Case(name, "CuPy", partial(lw.sort, in_cupy), partial(cupy.sort, in_cupy), right)
+    name, right = f"`argsort`, {label} f32", equals(1)
+    yield Case(name, "PyTorch", partial(lw.argsort, values), partial(torch.argsort, values, stable=True), right)
+    yield Case(name, "CuPy", partial(lw.argsort, in_cupy), partial(cupy.argsort, in_cupy), right)
+
+
 def matrix_cases(axis: int) -> Iterator[Case]:
     matrix = torch.rand(16384, 16384, device="cuda")
     name, right = f"`sum`, 16,384² f32, axis {axis}", agrees_with(lambda: matrix.double().sum(axis))
@@ -83,9 +99,11 @@ def matrix_cases(axis: int) -> Iterator[Case]:
 
 def all_cases() -> Iterator[Case]:
     yield from vector_cases(2**28, "2^28", torch_bar=1.2, cupy_bar=2.4)
+    yield from sort_cases(2**28, "2^28")
     yield from matrix_cases(0)
     yield from matrix_cases(1)
     yield from vector_cases(4096, "4,096", torch_bar=1.0, cupy_bar=None)
+    yield from sort_cases(4096, "4,096")
 
 
 def seconds_per_call(call: Callable[[], Any], calls: int) -> float:

@@ -100,20 +100,55 @@ void bind_partition(nb::module_& module) {
   module.attr("MAX_PARTITIONS") = max_partitions;
 
   module.def("partition", [](const lender& lend, const rung& chosen, const operand& keys, const operand& keys_out,
-                             const operand& offsets, int start_bit, bool hash) {
-    const auto options = with_rung(partition_options{offsets.items.size() - 1, start_bit, hash}, chosen);
+                             const operand& offsets, int start_bit, bool hash, bool stable) {
+    const auto options = with_rung(partition_options{offsets.items.size() - 1, start_bit, hash, stable}, chosen);
     run_beside(keys, lend,
                [&](const context& ctx) { partition(ctx, keys.items, keys_out.items, offsets.items, options); });
   });
 
   module.def("partition_pairs", [](const lender& lend, const rung& chosen, const operand& keys, const operand& values,
                                    const operand& keys_out, const operand& values_out, const operand& offsets,
-                                   int start_bit, bool hash) {
-    const auto options = with_rung(partition_options{offsets.items.size() - 1, start_bit, hash}, chosen);
+                                   int start_bit, bool hash, bool stable) {
+    const auto options = with_rung(partition_options{offsets.items.size() - 1, start_bit, hash, stable}, chosen);
     run_beside(keys, lend, [&](const context& ctx) {
       partition_pairs(ctx, keys.items, values.items, keys_out.items, values_out.items, offsets.items, options);
     });
   });
+}
+
+/// `descending`, `axis`, `segments`, `start_bit` and `end_bit`.
+using sort_order = std::tuple<bool, std::optional<int>, std::optional<const operand*>, int, std::optional<int>>;
+
+sort_options options_of(const sort_order& order, const rung& chosen) {
+  const auto& [descending, axis, segments, start_bit, end_bit] = order;
+  return with_rung(sort_options{descending, axis, items_of(segments.value_or(nullptr)), start_bit, end_bit}, chosen);
+}
+
+void bind_sort(nb::module_& module) {
+  module.def("sort", [](const lender& lend, const rung& chosen, const sort_order& order, const operand& keys,
+                        const operand& keys_out) {
+    const auto options = options_of(order, chosen);
+    run_beside(keys, lend, [&](const context& ctx) { sort(ctx, keys.items, keys_out.items, options); });
+  });
+
+  module.def("sort_pairs", [](const lender& lend, const rung& chosen, const sort_order& order, const operand& keys,
+                              const operand& values, const operand& keys_out, const operand& values_out) {
+    const auto options = options_of(order, chosen);
+    run_beside(keys, lend, [&](const context& ctx) {
+      sort_pairs(ctx, keys.items, values.items, keys_out.items, values_out.items, options);
+    });
+  });
+
+  module.def("argsort", [](const lender& lend, const rung& chosen, const sort_order& order, const operand& keys,
+                           const operand& indices) {
+    const auto options = options_of(order, chosen);
+    run_beside(keys, lend, [&](const context& ctx) { argsort(ctx, keys.items, indices.items, options); });
+  });
+
+  module.def(
+      "validate_segments",
+      [](const operand& offsets, std::int64_t size) { validate_segments(*lease(offsets.where), offsets.items, size); },
+      nb::call_guard<without_gil>());
 }
 
 }  // namespace
@@ -122,6 +157,7 @@ void bind_patterns(nb::module_& module) {
   bind_folds(module);
   bind_histogram(module);
   bind_partition(module);
+  bind_sort(module);
 }
 
 }  // namespace lanewise::python

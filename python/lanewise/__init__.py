@@ -23,6 +23,7 @@ from ._histogram import histogram
 from ._partition import radix_partition, radix_partition_pairs
 from ._reduce import argmax, argmin, max, min, sum
 from ._scan import cummax, cummin, cumsum
+from ._sort import argsort, sort, sort_pairs
 
 __version__: str = _core.version()
 
@@ -33,6 +34,7 @@ __all__ = [
     "Variant",
     "argmax",
     "argmin",
+    "argsort",
     "bench",
     "cummax",
     "cummin",
@@ -44,6 +46,8 @@ __all__ = [
     "patterns",
     "radix_partition",
     "radix_partition_pairs",
+    "sort",
+    "sort_pairs",
     "sum",
     "variants",
 ]

@@ -8,11 +8,11 @@ from ._types import Array, Integer
 
 
 def _partition(
-    call: Call, columns: list[Operand], partitions: Integer, start_bit: Integer, hash: bool, out: Array
+    call: Call, columns: list[Operand], partitions: Integer, start_bit: Integer, hash: bool, stable: bool, out: Array
 ) -> list[Array]:
     """Returns each column as it was moved, and then the offsets."""
     count = whole_number(call.operation, "partitions", partitions, 1, _core.MAX_PARTITIONS)
-    first_bit = whole_number(call.operation, "start_bit", start_bit, 0, 63)
+    rule = (whole_number(call.operation, "start_bit", start_bit, 0, 63), bool(hash), bool(stable))
     types = [*(column.type for column in columns), call.index_type(call.home.size)]
     outs, targets = call.open_outs(out, types)
 
@@ -23,11 +23,9 @@ def _partition(
     ]
     offsets = call.room((count + 1,), "int64", targets[-1], dense=True)
     if len(columns) == 1:
-        _core.partition(call.scratch, call.rung, inputs[0], rooms[0], offsets, first_bit, bool(hash))
+        _core.partition(call.scratch, call.rung, inputs[0], rooms[0], offsets, *rule)
     else:
-        _core.partition_pairs(
-            call.scratch, call.rung, inputs[0], inputs[1], rooms[0], rooms[1], offsets, first_bit, bool(hash)
-        )
+        _core.partition_pairs(call.scratch, call.rung, inputs[0], inputs[1], rooms[0], rooms[1], offsets, *rule)
     return [call.deliver(*result) for result in zip([*rooms, offsets], types, outs, strict=True)]
 
 
@@ -37,6 +35,7 @@ def radix_partition(
     *,
     start_bit: Integer = 0,
     hash: bool = False,
+    stable: bool = False,
     out: Array = None,
     device: object = None,
     variant: str | Variant | None = None,
@@ -47,7 +46,8 @@ def radix_partition(
 
     A key's bits, as an unsigned integer, go to partition `(bits >> start_bit) % partitions`, of which there may be up
     to 2**20. With `hash`, they are first mixed by MurmurHash3's 64-bit finaliser. Partition `p` is
-    `keys[offsets[p]:offsets[p + 1]]`, in an order that may vary from run to run.
+    `keys[offsets[p]:offsets[p + 1]]`, in an order that may vary from run to run. With `stable`, which takes longer, it
+    is the order of the input.
 
     The results are flat. `out` is an array for the keys, or a tuple with an array or None for each result. The array
     for the keys may be `keys` itself, if that is flat.
@@ -57,9 +57,11 @@ def radix_partition(
     array([0, 2, 4])
     >>> np.sort(keys[offsets[1] : offsets[2]])
     array([ 7, 13])
+    >>> lw.radix_partition([13, 2, 7, 4], 2, stable=True)[0]
+    array([ 2,  4, 13,  7])
     """
     call = Call("radix_partition", "keys", keys, device, variant, block_size, tile)
-    moved, offsets = _partition(call, [call.home], partitions, start_bit, hash, out)
+    moved, offsets = _partition(call, [call.home], partitions, start_bit, hash, stable, out)
     return moved, offsets
 
 
@@ -70,6 +72,7 @@ def radix_partition_pairs(
     *,
     start_bit: Integer = 0,
     hash: bool = False,
+    stable: bool = False,
     out: Array = None,
     device: object = None,
     variant: str | Variant | None = None,
@@ -83,5 +86,5 @@ def radix_partition_pairs(
     """
     call = Call("radix_partition_pairs", "keys", keys, device, variant, block_size, tile)
     columns = [call.home, call.open_values(values)]
-    moved_keys, moved_values, offsets = _partition(call, columns, partitions, start_bit, hash, out)
+    moved_keys, moved_values, offsets = _partition(call, columns, partitions, start_bit, hash, stable, out)
     return moved_keys, moved_values, offsets

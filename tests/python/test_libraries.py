@@ -27,6 +27,8 @@ def test_no_items_and_no_dimensions(kind, shape):
     keys, offsets = lw.radix_partition(kind.put(array), 1)
     kind.check(keys, array.ravel())
     kind.check(offsets, [0, array.size])
+    kind.check(lw.sort(kind.put(array), None), np.sort(array, None))
+    kind.check(lw.argsort(kind.put(array)), np.argsort(array))
 
 
 @pytest.mark.parametrize("repeats", [1, 300_000])
@@ -162,6 +164,60 @@ def test_partition_in_place_with_more_scratch_than_a_context_keeps(writable_kind
     same(keys % 100, np.repeat(np.arange(100), size // 100))
     same(values, -keys)
     same(offsets, np.arange(101) * (size // 100))
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u2", "i4", "u8", "f4", "f8"])
+def test_sorts(kind, dtype):
+    array = (MATRIX - 50).astype(kind.usable(dtype))
+    places = np.arange(array.size, dtype=np.int16).reshape(array.shape)
+    for axis in (None, 0, -1):
+        order = np.argsort(array, axis, "stable")
+        kind.check(lw.sort(kind.put(array), axis), np.sort(array, axis))
+        kind.check(lw.argsort(kind.put(array), axis), order)
+        keys, values = lw.sort_pairs(kind.put(array), kind.put(places), axis)
+        kind.check(keys, np.sort(array, axis))
+        kind.check(values, np.take_along_axis(places, order, axis))
+
+
+@pytest.mark.parametrize("other", ["numpy-cpu", "torch-cpu", "torch-cuda", "cupy-cuda", "jax-cpu", "jax-cuda"])
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+def test_sort_segments_may_be_of_any_kind_and_stride(kind, other, dtype):
+    keys, make = kind.put(np.array([9, 8, 3, 1, 2], np.int32)), Kind(*other.split("-")).put
+    kind.check(lw.argsort(keys, segments=make(np.array([0, 9, 2, 9, 5], dtype))[::2]), [1, 0, 3, 4, 2])
+    with pytest.raises(ValueError, match="sort: in segments, offset 2 is 5, after 7"):
+        lw.sort(keys, segments=make(np.array([0, 7, 5], dtype)))
+
+
+def test_sort_into_out(writable_kind, device):
+    kind, array = writable_kind, MATRIX[:, :50]
+    for axis in (0, 1):
+        items = kind.put(array)
+        assert lw.sort(items, axis, out=items, device=device) is items
+        kind.check(items, np.sort(array, axis))
+    items = kind.put(array)
+    lw.sort(items[:, ::2], out=items[:, ::2], device=device)
+    same(kind.get(items)[:, ::2], np.sort(array[:, ::2]))
+    same(kind.get(items)[:, 1::2], array[:, 1::2])
+    items, narrow = kind.put(array), kind.put(np.zeros_like(array, np.int32))
+    for out in (narrow, items):
+        assert lw.argsort(items, out=out, device=device) is out
+        assert kind.get(out).tolist() == np.argsort(array, kind="stable").tolist()
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_sort_pairs_over_their_inputs_with_more_scratch_than_a_context_keeps(writable_kind, swapped):
+    kind, size = writable_kind, 1_500_000
+    array = np.random.default_rng(5).permutation(size)
+    inputs = (kind.put(array), kind.put(-array))
+    outs = inputs[::-1] if swapped else inputs
+    assert all(result is out for result, out in zip(lw.sort_pairs(*inputs, out=outs), outs, strict=True))
+    kind.check(outs[0], np.arange(size))
+    kind.check(outs[1], -np.arange(size))
+
+
+def test_sort_may_overwrite_its_segments():
+    offsets = np.array([0, 1, 3])
+    assert lw.sort([9, 8, 7], segments=offsets, out=offsets).tolist() == [9, 7, 8]
 
 
 def test_whatever_numpy_makes_an_array_of(tmp_path):

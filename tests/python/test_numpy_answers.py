@@ -1,5 +1,6 @@
 """Random arrays, layouts and arguments: the answer, its type and its shape are NumPy's, and so is each refusal."""
 
+import itertools
 import warnings
 
 import numpy as np
@@ -189,3 +190,93 @@ def test_radix_partition(device, keys, partitions, hashed, data):
     same(same_offsets, offsets)
     for ours, paired in zip(np.split(alone, offsets[1:-1]), np.split(moved, offsets[1:-1]), strict=True):
         same(np.sort(ours), np.sort(paired))
+
+    _, in_order, _ = lw.radix_partition_pairs(keys, places, partitions, stable=True, **options)
+    same(in_order.astype(int), np.argsort(wanted, kind="stable"))
+    same(lw.radix_partition(keys, partitions, stable=True, **options)[0], flat[in_order.astype(int)])
+
+
+# Zeros and NaN tie, and only their bits show their order.
+TIED = st.sampled_from([0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 1.0, -1.0]) | st.floats(width=32)
+SORT_KINDS = st.sampled_from([None, "quicksort", "mergesort", "heapsort", "stable"])
+
+
+def same_bits(result, expected):
+    assert result.dtype == expected.dtype
+    same(result.view(f"u{result.itemsize}"), expected.view(f"u{expected.itemsize}"))
+
+
+def stable_order(keys, axis, descending):
+    """Negating a float keeps NaN last, and inverting an integer cannot overflow."""
+    if descending:
+        keys = -keys if keys.dtype.kind == "f" else ~keys
+    return np.argsort(keys, axis, "stable")
+
+
+def check_sorts(keys, values, order, axis, **options):
+    """`order` is what argsort should give."""
+    expected_keys, expected_values = (
+        np.take_along_axis(each.astype(each.dtype.name), order, axis) for each in (keys, values)
+    )
+    same(lw.argsort(keys, axis, **options), order)
+    same_bits(lw.sort(keys, axis, **options), expected_keys)
+    moved_keys, moved_values = lw.sort_pairs(keys, values, axis, **options)
+    same_bits(moved_keys, expected_keys)
+    same_bits(moved_values, expected_values)
+
+
+def values_for(keys):
+    return inputs(TIED, shapes=st.just(keys.shape))
+
+
+@pytest.mark.parametrize("name", ["sort", "argsort"])
+@given(array=inputs(TIED), kind=SORT_KINDS, stable=st.none() | st.booleans(), data=st.data())
+def test_sort_is_numpys_stable_sort_whatever_is_asked(device, name, array, kind, stable, data):
+    axis = data.draw(st.just({}) | one_axis(array).map(lambda axis: {"axis": axis}))
+    try:
+        expected = getattr(np, name)(array.astype(array.dtype.name), **axis, kind="stable")
+    except np.exceptions.AxisError:
+        with pytest.raises(np.exceptions.AxisError, match=f"{name}: "):
+            getattr(lw, name)(array, **axis, device=device)
+        return
+    same_bits(getattr(lw, name)(array, **axis, kind=kind, stable=stable, device=device), expected)
+
+
+@given(keys=inputs(TIED, shapes=arrays.array_shapes(min_side=0, max_side=7)), descending=st.booleans(), data=st.data())
+def test_sorts_in_both_directions(device, keys, descending, data):
+    axis = data.draw(st.none() | st.integers(-keys.ndim, keys.ndim - 1))
+    order = stable_order(keys, axis, descending)
+    check_sorts(keys, data.draw(values_for(keys)), order, axis, descending=descending, device=device)
+
+
+@given(keys=inputs(TIED), descending=st.booleans(), data=st.data())
+def test_sorts_of_segments(device, keys, descending, data):
+    offsets = [0, *sorted(data.draw(st.lists(st.integers(0, keys.size), max_size=6))), keys.size]
+    segments = data.draw(laid_out(np.array(offsets, data.draw(st.sampled_from(["i2", "u4", "i8", "u8"])))))
+    parts = [start + stable_order(keys.ravel()[start:end], 0, descending) for start, end in itertools.pairwise(offsets)]
+    options = {"descending": descending, "segments": segments, "device": device}
+    check_sorts(keys, data.draw(values_for(keys)), np.concatenate(parts), -1 if keys.ndim == 1 else None, **options)
+
+
+@given(keys=inputs(types=INTEGERS), descending=st.booleans(), data=st.data())
+def test_sorts_on_some_bits(device, keys, descending, data):
+    width = 8 * keys.itemsize
+    start_bit = data.draw(st.integers(0, width - 1))
+    end_bit = data.draw(st.integers(start_bit + 1, width))
+    compared = keys.ravel() >> start_bit  # This keeps the sign.
+    if end_bit < width:
+        compared &= 2 ** (end_bit - start_bit) - 1
+    options = {"descending": descending, "start_bit": start_bit, "end_bit": end_bit, "device": device}
+    check_sorts(keys, data.draw(values_for(keys)), stable_order(compared, 0, descending), None, **options)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("descending", [False, True])
+def test_sorts_of_many_ties_and_random_bits(device, dtype, descending):
+    """Past the small arrays' paths. Some of the random words are NaN, each with bits of its own."""
+    random = np.random.default_rng(1)
+    size = 20_011 if device == "sim" else 1_000_003
+    keys = np.frombuffer(random.bytes(size * np.dtype(dtype).itemsize), dtype).copy()
+    keys[::3] = random.choice([0.0, -0.0, np.nan, -np.nan, np.inf, 1.0], keys[::3].size)
+    order = stable_order(keys, 0, descending)
+    check_sorts(keys, np.arange(size, dtype=np.int32), order, 0, descending=descending, device=device)

@@ -22,7 +22,9 @@ def every_pattern(items):
     even = lw.histogram(items, 8, (0, 8))
     uneven = lw.histogram(items, [0, 1, 5, 8])
     table = items.reshape(2, -1, 4)
-    return [lw.sum(items), lw.argmax(items), lw.cumsum(items), lw.sum(table, (0, 1)), keys, offsets, *even, *uneven]
+    folds = [lw.sum(items), lw.argmax(items), lw.cumsum(items), lw.sum(table, (0, 1))]
+    sorts = [lw.sort(items), lw.argsort(items), lw.sort(table), lw.sort(items, segments=[0, 5, 70_000, SIZE])]
+    return [*folds, *sorts, lw.radix_partition(items, 2, stable=True)[0], keys, offsets, *even, *uneven]
 
 
 def check_every_pattern(results, array):
@@ -143,6 +145,18 @@ def test_torch_graph_replays_on_new_data(torch):
         graph.replay()
         check_every_pattern(results, array)
         assert given_edges.tolist() == results[-2].tolist()
+
+
+def test_a_captured_sort_reads_its_segments_at_each_replay(torch):
+    keys = torch.tensor([9, 8, 3, 1, 2], device="cuda")
+    offsets = torch.zeros(3, dtype=torch.int32, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = lw.sort(keys, segments=offsets)
+    for middle, expected in ((2, [8, 9, 1, 2, 3]), (4, [1, 3, 8, 9, 2])):
+        offsets.copy_(torch.tensor([0, middle, 5]))
+        graph.replay()
+        assert result.tolist() == expected
 
 
 def test_the_very_first_call_can_be_captured(torch):
