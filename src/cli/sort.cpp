@@ -30,6 +30,7 @@ class sort_command final : public computing_command {
     declare_axis(arguments, options_.axis);
     arguments.text("--segments", "FILE", "Sort apart the runs between these offsets, from 0 to the size",
                    segments_path_);
+    arguments.text("--segments-column", "NAME|INDEX", "Read one column of the offsets", segments_column_);
     value_flags_.declare(arguments);
     arguments.integer("--start-bit", "B", "The lowest bit of an integer key that counts (default 0)",
                       options_.start_bit, 0, 63);
@@ -97,6 +98,8 @@ class sort_command final : public computing_command {
  private:
   void settle_flags() const {
     value_flags_.settle();
+    if (segments_path_.empty() && !segments_column_.empty())
+      throw usage_error("--segments-column needs --segments FILE");
     if (options_.axis && !segments_path_.empty()) throw usage_error("--axis and --segments are both given; give one");
     if (options_.end_bit && *options_.end_bit <= options_.start_bit) {
       throw usage_error("--start-bit is {} and --end-bit is {}, which leaves no bit; the end is one past the highest",
@@ -131,7 +134,7 @@ class sort_command final : public computing_command {
   }
 
   array read_segments(job& work, std::int64_t size) const {
-    array offsets = work.read_other(segments_path_, {}, dtype::i64);
+    array offsets = work.read_other(segments_path_, segments_column_, dtype::i64);
     const shape& extents = offsets.extents();
     if (offsets.size() == 0 || extents.empty() || std::ranges::max(extents) != offsets.size()) {
       io::refuse(segments_path_, "has shape {}; give one row or column of offsets, from 0 to {}",
@@ -151,7 +154,7 @@ class sort_command final : public computing_command {
 
   sort_options options_;
   value_flags value_flags_;
-  std::string indices_path_, segments_path_;
+  std::string indices_path_, segments_path_, segments_column_;
 };
 
 }  // namespace

@@ -109,6 +109,7 @@ TEST_F(failures, sort_refuses_flags_that_disagree) {
                   {"sort keys.txt --end-bit 65", "--end-bit"},
                   {"sort keys.txt --values-out a.npy", "--values"},
                   {"sort keys.txt --values-column 1", "needs --values"},
+                  {"sort keys.txt --segments-column 1", "needs --segments"},
                   {"sort keys.txt --indices old.npy", "the same file"},
                   {"sort - --segments -", "stdin is named twice"}});
 }

@@ -52,7 +52,9 @@ TEST_F(sort_command, takes_segments_as_people_save_them) {
   put("header.csv", "offset\r\n0\r\n2\r\n5\r\n");
   put("savetxt.txt", "0.000000000000000000e+00\n2.000000000000000000e+00\n5.000000000000000000e+00\n");
   put("narrow.npy", npy_start("|u1", "(3,)") + std::string{0, 2, 5});
-  for (const char* file : {"plain.txt", "header.csv", "savetxt.txt", "narrow.npy"}) {
+  put("table.csv", "name,start\nfirst,0\nsecond,2\nend,5\n");
+  for (const char* file :
+       {"plain.txt", "header.csv", "savetxt.txt", "narrow.npy", "table.csv --segments-column start"}) {
     EXPECT_EQ(output_of(fmt::format("sort - --segments {} --indices a.npy --check", file), "9 8 3 1 2"), "8 9 1 2 3\n");
     EXPECT_EQ(loaded("a.npy"), "i64 (5,): 1 0 3 4 2") << file;
   }
