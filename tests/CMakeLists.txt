@@ -15,8 +15,8 @@ lanewise_test_program(workloads_tests workloads/check_test.cpp workloads/check_s
                       workloads/generate_test.cpp)
 target_link_libraries(workloads_tests PRIVATE GTest::gtest_main)
 
-add_library(lanewise_harness STATIC harness/fillers.cpp harness/key_fillers.cpp harness/memory.cpp harness/settings.cpp
-            harness/staged.cpp harness/suite.cpp harness/trial.cpp)
+add_library(lanewise_harness STATIC harness/fillers.cpp harness/key_fillers.cpp harness/memory.cpp
+            harness/numbered_pairs.cpp harness/settings.cpp harness/staged.cpp harness/suite.cpp harness/trial.cpp)
 target_include_directories(lanewise_harness PUBLIC .)
 target_link_libraries(lanewise_harness PUBLIC lanewise_workloads GTest::gtest)
 if(LANEWISE_HAS_CUDA)

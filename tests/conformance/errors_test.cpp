@@ -149,6 +149,79 @@ TEST_P(errors, of_partition) {
   expect_refusal<value_error>({"keys_out and values_out overlap"}, pairs(fresh(u32, {6}), out));
 }
 
+TEST_P(errors, of_sort) {
+  const any_view keys = fresh(u32, {2, 3});
+  const any_view out = fresh(u32, {2, 3});
+  const any_view floats = fresh(f32, {6});
+  const auto call = [&](const any_view& to, const sort_options& options) {
+    return [=, this] { sort(ctx(), keys, to, options); };
+  };
+  expect_refusal<type_error>({"sort: keys_out is i32", "u32"}, call(fresh(i32, {6}), {}));
+  expect_refusal<value_error>({"keys_out has 7 items", "needs 6"}, call(fresh(u32, {7}), {}));
+  expect_refusal<value_error>({"(3, 2)", "(2, 3)"}, call(fresh(u32, {3, 2}), {.axis = 0}));
+  expect_refusal<value_error>({"axis is 2", "-2 to 1"}, call(out, {.axis = 2}));
+  expect_refusal<value_error>({"dense"}, call(fresh(u32, {6}, {2}), {}));
+  expect_refusal<value_error>({"overlap in part"}, call(moved(keys, 4), {}));
+  expect_refusal<value_error>({"6 items", "null"}, call(any_view(nullptr, u32, 6), {}));
+  expect_refusal<value_error>({"keys_out has 0 items"}, [&] { sort(ctx(), fresh(u8, {6}), {}); });
+  expect_refusal<value_error>({"start_bit is -1"}, call(out, {.start_bit = -1}));
+  expect_refusal<value_error>({"start_bit is 32"}, call(out, {.start_bit = 32}));
+  expect_refusal<value_error>({"start_bit is 4 and end_bit is 4"}, call(out, {.start_bit = 4, .end_bit = 4}));
+  expect_refusal<value_error>({"end_bit is 33", "<= 32"}, call(out, {.end_bit = 33}));
+  expect_refusal<type_error>({"keys are f32", "as integers"}, [&] { sort(ctx(), floats, floats, {.start_bit = 1}); });
+  expect_refusal<value_error>({"no variant 'fastest'", "tuned"}, call(out, {.variant = "fastest"}));
+
+  const auto pairs = [&](const any_view& riders, const any_view& riders_out) {
+    return [=, this] { sort_pairs(ctx(), keys, riders, out, riders_out); };
+  };
+  expect_refusal<value_error>({"sort_pairs: values has 5 items"}, pairs(fresh(u8, {5}), fresh(u8, {5})));
+  expect_refusal<value_error>({"values has 0 items"}, pairs({}, {}));
+  expect_refusal<type_error>({"values_out is u16"}, pairs(fresh(u8, {6}), fresh(u16, {6})));
+  expect_refusal<value_error>({"overlap in part"}, pairs(floats, moved(floats, 4)));
+  expect_refusal<value_error>({"keys and values_out overlap"}, pairs(fresh(u32, {6}), keys));
+  expect_refusal<value_error>({"values and keys_out overlap"}, pairs(out, fresh(u32, {6})));
+  expect_refusal<value_error>({"keys_out and values_out overlap"}, pairs(fresh(u32, {6}), out));
+}
+
+TEST_P(errors, of_argsort) {
+  const any_view keys = fresh(u32, {6});
+  const auto call = [&](const any_view& from, const any_view& indices) {
+    return [=, this] { argsort(ctx(), from, indices); };
+  };
+  expect_refusal<type_error>({"argsort: indices is u16", "i64"}, call(keys, fresh(u16, {6})));
+  expect_refusal<type_error>({"indices is f64"}, call(keys, fresh(f64, {6})));
+  expect_refusal<value_error>({"indices has 5 items", "needs 6"}, call(keys, fresh(i64, {5})));
+  expect_refusal<value_error>({"dense"}, call(keys, fresh(i64, {6}, {2})));
+  expect_refusal<value_error>({"keys and indices overlap"}, call(keys, keys));
+  for (const auto& [type, bits] : {std::pair{i32, 31}, {u32, 32}}) {
+    const std::int64_t size = (std::int64_t{1} << bits) + 1;
+    expect_refusal<type_error>({message("cannot number ", size, " keys")},
+                               call(fresh(u8, {size}, {0}), fresh(type, {size})));
+  }
+}
+
+TEST_P(errors, of_segments) {
+  const any_view keys = fresh(u64, {6});
+  const any_view out = fresh(u64, {6});
+  const auto call = [&](const any_view& segments, std::optional<int> axis = {}) {
+    return [=, this] { sort(ctx(), keys, out, {.axis = axis, .segments = segments}); };
+  };
+  expect_refusal<value_error>({"both axis and segments"}, call(fresh(i64, {3}), 0));
+  expect_refusal<type_error>({"segments is i32", "i64 or u64"}, call(fresh(i32, {3})));
+  expect_refusal<value_error>({"segments is empty"}, call(fresh(i64, {0})));
+  expect_refusal<value_error>({"one offset", "6 keys"}, call(fresh(i64, {1})));
+  expect_refusal<value_error>({"segments", "dense"}, call(fresh(i64, {3}, {2})));
+  expect_refusal<value_error>({"segments and keys_out overlap"}, call(out));
+
+  const auto validate = [&](const shape& offsets) {
+    return [=, this] { validate_segments(ctx(), to_device(ctx(), offsets), 6); };
+  };
+  EXPECT_NO_THROW(validate({0, 0, 4, 4, 6, 6})());
+  expect_refusal<value_error>({"validate_segments: offset 0 is 1"}, validate({1, 6}));
+  expect_refusal<value_error>({"offset 2 is 3, after 9"}, validate({0, 9, 3, 6}));
+  expect_refusal<value_error>({"last offset is 5", "6"}, validate({0, 2, 5}));
+}
+
 TEST_P(errors, of_overlapping_workspaces_and_copies) {
   const any_view in = fresh(u32, {6});
   const any_view out = fresh(u32, {6});
@@ -162,6 +235,8 @@ TEST_P(errors, of_overlapping_workspaces_and_copies) {
                               [&] { histogram(ctx(), in, counts, {.range = {{0, 1}}, .workspace = over(counts)}); });
   expect_refusal<value_error>({"workspace and keys overlap"},
                               [&] { partition(ctx(), in, out, counts, {.partitions = 4, .workspace = over(in)}); });
+  expect_refusal<value_error>({"workspace and indices overlap"},
+                              [&] { argsort(ctx(), in, out, {.workspace = over(out)}); });
   const std::span items(static_cast<std::uint32_t*>(in.data()), 6);
   expect_refusal<value_error>({"from and to overlap"}, [&] { copy(ctx(), items.first(4), items.last(4)); });
 }
@@ -202,6 +277,7 @@ TEST_P(gpu_errors, calls_that_wait_refuse_a_capture) {
   const any_view counts = fresh(i64, {4});
   const std::function<void()> calls[] = {[&] { reduce_to_host<float>(ctx(), in); },
                                          [&] { histogram(ctx(), in, counts); }, [&] { validate_edges(ctx(), in); },
+                                         [&] { validate_segments(ctx(), counts, 6); },
                                          [&] { ctx().release_scratch(); }};
   for (const auto& call : calls) {
     expect_refusal<value_error>({"being captured"}, [&] { capture(ctx().stream(), call); });

@@ -1,8 +1,9 @@
-// Sizes at which 32-bit indices and counters break. They run only with LANEWISE_TEST_HUGE=1: bytes need 9 GB on the
+// Sizes at which 32-bit indices and counters break. They run only with LANEWISE_TEST_HUGE=1: bytes need 13 GB on the
 // device, and a GPU with 64 GB or more takes 4-byte items as well.
 #include <cstring>
 
 #include "harness/memory.hpp"
+#include "harness/numbered_pairs.hpp"
 #include "harness/settings.hpp"
 #include "harness/suite.hpp"
 #include "workloads/items.hpp"
@@ -100,7 +101,25 @@ class huge : public suite {
         fetch();
         return workloads::check_partition(original, {}, result, {}, to_host(ctx(), offsets), {groups}).fault;
       });
+      attempt("sort" + items, [&] {
+        sort(ctx(), in, out);
+        fetch();
+        return workloads::check_sort(original, {}, result, {}, {}).fault;
+      });
     }
+  }
+
+  void check_pairs(std::int64_t size) {
+    attempt(message("sort of ", size, " u32 pairs in place"), [&] {
+      buffer<std::uint32_t> keys(ctx(), size);
+      buffer<std::uint32_t> positions(ctx(), size);
+      number_pairs(ctx(), keys, positions);
+      if (fault_in_sorted_pairs(ctx(), std::span(keys).first(99), std::span(positions).first(99)).empty()) {
+        return std::string("the check passed pairs that are not sorted yet");
+      }
+      sort_pairs(ctx(), keys, positions, keys, positions);
+      return fault_in_sorted_pairs(ctx(), keys, positions);
+    });
   }
 
   /// One bin, and then one partition, gets more than 2^32 items.
@@ -128,6 +147,26 @@ class huge : public suite {
         return first_difference("offsets", to_host(ctx(), offsets), expected) + differs_anywhere(out.view(), 7);
       });
     }
+    // One digit does too. Two other keys keep a sort from skipping the pass.
+    plant(sevens, 5, T{9});
+    plant(sevens, most - 1, T{3});
+    const auto differs_from_sorted = [&] {
+      const std::span<T> all = out.items<T>();
+      return differs("the first key", to_host(ctx(), all.first(1))[0], 3) +
+             differs("the last key", to_host(ctx(), all.last(1))[0], 9) + differs_anywhere(all.subspan(1, most - 2), 7);
+    };
+    attempt(message("sort of ", most, " nearly equal ", dtype_of<T>), [&] {
+      fill_on_device(out, T{0});
+      sort(ctx(), sevens.view(), out.view());
+      return differs_from_sorted();
+    });
+    attempt(message("stable partition of ", most, " nearly equal ", dtype_of<T>), [&] {
+      fill_on_device(out, T{0});
+      buffer<std::int64_t> offsets(ctx(), 11);
+      partition(ctx(), sevens.view(), out.view(), offsets, {.partitions = 10, .stable = true});
+      return first_difference("offsets", to_host(ctx(), offsets), {0, 0, 0, 0, 1, 1, 1, 1, most - 1, most - 1, most}) +
+             differs_from_sorted();
+    });
   }
 };
 
@@ -162,6 +201,8 @@ TEST_P(huge, random_bytes) { check_random_items(u8, {two_to_31 - 1, two_to_31, m
 
 TEST_P(huge, crowded_bytes) { check_one_crowd<std::uint8_t>({256}, {256}); }
 
+TEST_P(huge, many_pairs) { check_pairs((1 << 29) + 1); }
+
 LANEWISE_RUN_ON(huge, at_full_speed(device_targets()));
 
 class huge_words : public huge {
@@ -175,6 +216,23 @@ class huge_words : public huge {
 TEST_P(huge_words, random_items) { check_random_items(u32, {most}, {0, 0x1p32}, 4096); }
 
 TEST_P(huge_words, crowded_items) { check_one_crowd<std::uint32_t>({256, 65'536}, {1024, 65'536}); }
+
+TEST_P(huge_words, sorted_pairs) {
+  check_pairs(two_to_31 + 1);
+  ctx().release_scratch();
+  // The pairs and their scratch take 68 GB.
+  if (ctx().device().memory_bytes >= std::size_t{72} << 30) check_pairs(most + 100'003);
+}
+
+TEST_P(huge_words, positions_that_only_u32_holds) {
+  const array keys = workloads::generate(u8, {two_to_31 + 100'003});
+  attempt("argsort of more than 2^31 random u8 into u32", [&] {
+    array indices(ctx(), u32, keys.extents());
+    const array on_device = keys.copy_to(ctx());
+    argsort(ctx(), on_device.view(), indices.view());
+    return workloads::check_argsort(keys.view(), indices.copy_to(keys.owner()).view(), {}).fault;
+  });
+}
 
 TEST_P(huge_words, wide_sums) {
   array ones(ctx(), f32, {most});

@@ -60,7 +60,9 @@ std::vector<trial> partition_samples() {
       {dtype::u32, {200'003}, 65'536},
       {.type = dtype::i64, .extents = {100'003}, .partitions = 1'000'000, .value_type = dtype::u16},
       {.type = dtype::u16, .extents = {70'001}, .partitions = 31, .value_type = dtype::f64, .in = {order::reversed}},
-      {.type = dtype::u32, .extents = {100'003}, .partitions = 1000, .keys_in_place = true}};
+      {.type = dtype::u32, .extents = {100'003}, .partitions = 1000, .keys_in_place = true},
+      {.type = dtype::u32, .extents = {70'001}, .partitions = 100, .hash = true, .stable = true},
+      {.type = dtype::u64, .extents = {12'001}, .partitions = 1000, .value_type = dtype::u32, .stable = true}};
   std::vector<trial> samples;
   for (const partition_case& each : cases) samples.push_back(trial_of(each));
   return samples;

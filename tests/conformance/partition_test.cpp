@@ -29,6 +29,19 @@ class partitions : public suite {
             .value_type = value_type};
   }
 
+  /// Of any keys, with any layout.
+  partition_case any_stable(dtype type, std::int64_t size, std::int64_t count) {
+    partition_case job = any_bits(type, size, count, pick(value_widths));
+    job.stable = true;
+    job.fill = drawn(pick(workloads::all_distributions));
+    job.in = pick_placement(input_orders);
+    job.values_in = pick_placement(input_orders);
+    job.out_offset = static_cast<int>(roll(4));
+    job.keys_in_place = job.in.layout == order::dense && one_in(2);
+    job.values_in_place = job.values_in.layout == order::dense && one_in(2);
+    return job;
+  }
+
   /// Where one key goes.
   void expect_partition(dtype type, value key, std::int64_t count, int start_bit, bool hash, std::int64_t answer) {
     values offsets(count + 1, 0);
@@ -194,10 +207,33 @@ class shipped_partitions : public partitions {};
 TEST_P(shipped_partitions, two_passes) {
   const partition_case cases[] = {
       {u32, {20'011}, 5000},
-      {.type = u64, .extents = {9001}, .partitions = 8192, .hash = true, .value_type = u16, .keys_in_place = true}};
+      {.type = u64, .extents = {9001}, .partitions = 8192, .hash = true, .value_type = u16, .keys_in_place = true},
+      {.type = u32, .extents = {9001}, .partitions = 300, .hash = true, .keys_in_place = true, .stable = true}};
   for (const partition_case& each : cases) {
     const trial job = trial_of(each);
     attempt(job.describe(), [&] { return staged(job, ctx(), variant()).run(1); });
+  }
+}
+
+TEST_P(shipped_partitions, stable_with_every_count) {
+  for (const std::int64_t count : partition_counts) {
+    for (const dtype type : key_widths) {
+      check({.type = type, .extents = {pick({3001, 40'001})}, .partitions = count, .stable = true});
+      for (const std::int64_t size : {pick(small_sizes()), std::int64_t{20'011}}) check(any_stable(type, size, count));
+    }
+  }
+}
+
+TEST_P(shipped_partitions, stable_known_order) {
+  const values groups[] = {{9, 0}, {2}, {13, 4}, {7, 6, 15}};
+  for (const std::int64_t copies : copy_counts) {
+    values keys;
+    for (const values& group : groups) {
+      for (std::int64_t copy = 0; copy < copies; ++copy) keys.insert(keys.end(), group.begin(), group.end());
+    }
+    partition_case job{pick(key_widths), {8 * copies}, 4, 1, false, listed({13, 2, 7, 4, 9, 6, 0, 15})};
+    job.stable = true;
+    run(trial_of(job).expecting(1, keys));
   }
 }
 
@@ -220,6 +256,13 @@ LANEWISE_RUN_ON(large_partitions, at_full_speed(targets_of({"partition"})));
 
 class large_shipped_partitions : public partitions {};
 
+TEST_P(large_shipped_partitions, stable) {
+  for (const std::int64_t count : partition_counts) {
+    check({.type = u32, .extents = {5'000'011}, .partitions = count, .stable = true});
+    check(any_stable(pick(all_dtypes), pick({1'048'577, 3'000'000}), count));
+  }
+}
+
 TEST_P(large_shipped_partitions, scratch_is_at_most_one_copy) {
   constexpr std::int64_t size = 1 << 27;
   for (const std::int64_t count : partition_counts) {
@@ -231,6 +274,8 @@ TEST_P(large_shipped_partitions, scratch_is_at_most_one_copy) {
     job.value_type = u16;
     job.values_in = {order::reversed};
     expect_scratch_within(6 * size + counters, trial_of(job));
+    job.stable = true;  // As in a sort, each tile may have counters of its own.
+    expect_scratch_within(6 * size * 21 / 20 + counters, trial_of(job));
   }
 }
 
