@@ -33,7 +33,7 @@ void check_start_bit(int start_bit, dtype keys) {
 }
 
 void check_keeps_type(std::string_view pattern, dtype keys, std::optional<dtype> wanted) {
-  if (wanted.value_or(keys) == keys) return;
+  if (!wanted || *wanted == keys) return;
   throw type_error(fmt::format("--out-dtype is {}, but {} keeps the type of the keys, {}; leave it out",
                                name_of(*wanted), pattern, name_of(keys)));
 }

@@ -76,8 +76,8 @@ class sort_command final : public computing_command {
       sort_pairs(work.device(), keys_in, values_in, keys_out, values_out, on_device);
     });
     work.check([&] {
-      const workloads::verdict moved = workloads::check_sort(
-          keys.view(), value_flags_.if_given(values), sorted_keys.view(), value_flags_.if_given(moved_values), on_host);
+      workloads::verdict moved = workloads::check_sort(keys.view(), value_flags_.if_given(values), sorted_keys.view(),
+                                                       value_flags_.if_given(moved_values), on_host);
       if (!moved.passed || indices_file == nullptr) return moved;
       return workloads::check_argsort(keys.view(), indices.view(), on_host);
     });
