@@ -53,8 +53,10 @@ std::string case_list::stem(std::string_view what) const {
   return message(on_gpu() ? "" : cpu_prefix, pattern_, '/', what);
 }
 
-void case_list::add_sizes(std::string_view what, std::initializer_list<main_size> mains, const preparer& prepare) {
+void case_list::add_sizes(std::string_view what, std::initializer_list<main_size> mains, const preparer& prepare,
+                          int largest_power_of_two) {
   std::set<std::int64_t> sizes = sweep_sizes(on_gpu());
+  sizes.erase(sizes.upper_bound(std::int64_t{1} << largest_power_of_two), sizes.end());
   for (const main_size& main : mains) sizes.insert(std::int64_t{1} << main.power_of_two);
   for (const std::int64_t size : sizes) {
     benchmark added{
@@ -68,7 +70,7 @@ void case_list::add_sizes(std::string_view what, std::initializer_list<main_size
   }
 }
 
-benchmark& case_list::add_one(std::string_view what, int power_of_two, std::string_view how, const preparer& prepare) {
+benchmark& case_list::add(std::string_view what, int power_of_two, std::string_view how, const preparer& prepare) {
   const std::int64_t size = std::int64_t{1} << power_of_two;
   const std::string name = message(stem(what), '/', size_name(size), how.empty() ? "" : "/", how);
   cases_.push_back({name, std::string(pattern_), "", device_, size, false, {}, prepare});
@@ -76,11 +78,11 @@ benchmark& case_list::add_one(std::string_view what, int power_of_two, std::stri
 }
 
 void case_list::add(std::string_view what, std::string_view how, const preparer& prepare) {
-  add_one(what, on_gpu() ? 26 : 24, how, prepare);
+  add(what, on_gpu() ? 26 : 24, how, prepare);
 }
 
 void case_list::add_main(std::string_view what, main_size main, std::string_view how, const preparer& prepare) {
-  benchmark& added = add_one(what, main.power_of_two, how, prepare);
+  benchmark& added = add(what, main.power_of_two, how, prepare);
   added.main = true;
   added.aim = main.aim;
 }

@@ -60,10 +60,14 @@ class case_list {
   bool on_gpu() const noexcept { return device_ != device_kind::cpu; }
 
   /// A case for each size of the sweep. Those that are named are main cases.
-  void add_sizes(std::string_view what, std::initializer_list<main_size> mains, const preparer& prepare);
+  void add_sizes(std::string_view what, std::initializer_list<main_size> mains, const preparer& prepare,
+                 int largest_power_of_two = 30);
 
   /// One case of the sweep, at a size past the cache.
   void add(std::string_view what, std::string_view how, const preparer& prepare);
+
+  /// The same at another size.
+  benchmark& add(std::string_view what, int power_of_two, std::string_view how, const preparer& prepare);
 
   /// A main case that is in no sweep over sizes.
   void add_main(std::string_view what, main_size main, std::string_view how, const preparer& prepare);
@@ -73,7 +77,6 @@ class case_list {
 
  private:
   std::string stem(std::string_view what) const;
-  benchmark& add_one(std::string_view what, int power_of_two, std::string_view how, const preparer& prepare);
 
   std::vector<benchmark>& cases_;
   std::string_view pattern_;

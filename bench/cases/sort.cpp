@@ -123,7 +123,10 @@ struct setting {
 
 void add_sort_cases(case_list& cases) {
   using enum distribution;
-  const auto add = [&](const setting& chosen, std::string_view how = {}) { cases.add(chosen.what(), how, chosen); };
+  // oneTBB would take seconds a call at the CPU's usual size.
+  const auto add = [&](const setting& chosen, std::string_view how = {}) {
+    cases.add(chosen.what(), cases.on_gpu() ? 26 : 22, how, chosen);
+  };
   const auto add_spreads = [&](dtype type, std::initializer_list<distribution> spreads) {
     for (const distribution spread : spreads) add({type, spread}, spread == uniform ? "" : name_of(spread));
   };
@@ -134,8 +137,9 @@ void add_sort_cases(case_list& cases) {
   if (cases.on_gpu()) {
     cases.add_sizes("u32", {{28, {1.15, 2.0}}, {16, {1.3, 2.5}}}, setting{dtype::u32});
     cases.add_main("u32", {28, {0.95, 1.5}}, "skewed", setting{dtype::u32, skewed});
-    cases.add_sizes("u64", {{28, {1.3, 2.5}}}, setting{dtype::u64});
-    cases.add_sizes(pairs.what(), {{28, {1.0, 1.4}}}, pairs);
+    // At 2^30, fetching and checking these would take longer than all the rest.
+    cases.add_sizes("u64", {{28, {1.3, 2.5}}}, setting{dtype::u64}, 28);
+    cases.add_sizes(pairs.what(), {{28, {1.0, 1.4}}}, pairs, 28);
     add_spreads(dtype::u32, {sorted, reversed, constant, few, zipf});
     add_spreads(dtype::u64, {few, zipf, skewed});
     for (const dtype type : {dtype::f32, dtype::f64}) add_spreads(type, {uniform, normal});
@@ -144,7 +148,6 @@ void add_sort_cases(case_list& cases) {
     add({.key_type = dtype::u32, .load = payload::indices}, "argsort");
     for (const std::int64_t length : {16, 1024, 1 << 20}) add_rows(length);
   } else {
-    // oneTBB takes seconds over each of these, so there are few.
     cases.add_sizes("u32", {{26, {4, 10}}}, setting{dtype::u32});
     add({dtype::u64});
     add(pairs);
