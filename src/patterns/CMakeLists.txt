@@ -6,6 +6,6 @@ lanewise_pattern(scan RUNGS thread_chunks kogge_stone double_buffered brent_kung
 lanewise_pattern(histogram RUNGS global_atomics private_global private_shared contiguous interleaved aggregated
                  tuned)
 lanewise_pattern(partition RUNGS three_kernels block_reservation tuned)
-lanewise_pattern(sort RUNGS tuned)
+lanewise_pattern(sort RUNGS one_bit one_kernel coalesced multi_bit coarsened onesweep tuned)
 
 target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp)
