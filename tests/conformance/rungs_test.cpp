@@ -4,8 +4,8 @@
 #include <set>
 
 #include "conformance/cases.hpp"
+#include "conformance/rung_suite.hpp"
 #include "harness/refusal.hpp"
-#include "harness/suite.hpp"
 
 namespace lanewise::tests {
 namespace {
@@ -14,21 +14,9 @@ using enum dtype;
 
 constexpr std::int64_t any_size = std::int64_t{1} << 62;
 
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
-}
-
-/// The limits of each rung are stated here as docs/ states them, and never asked of the rung.
-class rungs : public suite {
+class rungs : public rung_suite {
  protected:
-  std::string_view pattern() const { return GetParam().pattern; }
-  bool is(std::initializer_list<std::string_view> names) const { return is_one_of(variant(), names); }
   bool folds() const { return is_one_of(pattern(), {"reduce", "scan"}); }
-
-  bool takes_tile() const {
-    return std::ranges::any_of(variants(pattern()),
-                               [&](const variant_info& info) { return info.name == variant() && info.takes_tile; });
-  }
 
   bool takes_block_size(int threads) const {
     if (is({"warp_shuffle"})) return threads % 32 == 0;
@@ -104,14 +92,6 @@ class rungs : public suite {
       job.what = {fold_kind::reduce, pick({op::min, op::max}), type, type};
     job.in_place = pattern() == "scan" && job.what.out == type && in.layout == order::dense && one_in(2);
     return trial_of(job);
-  }
-
-  void expect_decline(const trial& job, std::string_view words) {
-    attempt(job.describe(), [&] {
-      const std::string reason = reason_to_decline(job);
-      const bool clear = reason.find(words) != std::string::npos;
-      return clear ? "" : message("it should decline with '", words, "', but says '", reason, "'");
-    });
   }
 };
 
@@ -204,7 +184,9 @@ TEST_P(rungs, say_which_calls_they_take) {
   expect_decline(plain(u32, 1000, 100'000), "shared memory");
 }
 
-LANEWISE_RUN_ON(rungs, teaching(targets_of(pattern_names())));
+// Those of sort are in sort_rungs_test.cpp.
+LANEWISE_RUN_ON(rungs, those(teaching(targets_of(pattern_names())),
+                             [](const target& each) { return each.pattern != "sort"; }));
 
 class fold_rungs : public rungs {};
 
