@@ -10,13 +10,6 @@
 namespace lanewise::patterns::sort::inline LANEWISE_BACKEND {
 namespace {
 
-struct add {
-  template <class T>
-  __device__ T operator()(T a, T b) const {
-    return a + b;
-  }
-};
-
 /// From each warp's sums to the block's. All threads call it, and a barrier must come before the next call.
 __device__ inline block_sums<unsigned> join_warps(unsigned before_in_warp, unsigned warp_total) {
   __shared__ unsigned totals[warp_size];

@@ -13,6 +13,7 @@ extern const variant<problem> tuned;
 }  // namespace lanewise::patterns::scan::inline LANEWISE_BACKEND
 
 namespace lanewise::patterns::sort::inline LANEWISE_BACKEND {
+namespace {
 
 /// A key's rank sorts as an unsigned number, whatever the key's type and the direction.
 __device__ inline unsigned rank_of(const key_order& order, unsigned key) {
@@ -49,8 +50,30 @@ void for_each_pass(call& run, const problem& job, Function&& function) {
   }
 }
 
-/// Replaces each count by the sum of those before it, with the library's own scan.
+struct add {
+  template <class T>
+  __device__ T operator()(T a, T b) const {
+    return a + b;
+  }
+};
+
+__global__ void scan_in_one_warp(counter* counts, unsigned size) {
+  const unsigned first = threadIdx.x * divide_up(size, warp_size);
+  const unsigned end = smaller(first + divide_up(size, warp_size), size);
+  counter total = 0;
+  for (unsigned i = first; i < end; ++i) total += counts[i];
+  counter sum = warp_scan(total, counter{0}, add{}).exclusive;
+  for (unsigned i = first; i < end; ++i) {
+    const counter count = counts[i];
+    counts[i] = sum;
+    sum += count;
+  }
+}
+
+/// Replaces each count by the sum of those before it, with the library's own scan. That goes through a whole tile
+/// however few the counts, which 32 times over would keep the simulator busy, so one warp takes a short list.
 inline void exclusive_sum(call& run, counter* counts, std::int64_t size) {
+  if (size <= 2048) return launch(run, scan_in_one_warp, {1, warp_size}, counts, size);
   lines all;
   all.length = all.item.extents[0] = size;
   scan::tuned.run(run, {op::sum, true, dtype::u64, dtype::u64, counts, counts, {all, all}, {}});
@@ -75,4 +98,5 @@ inline requirement has_whole_warps(const problem& job) {
   return {job.rung.block_size % warp_size == 0, "it takes a block size that is a multiple of 32"};
 }
 
+}  // namespace
 }  // namespace lanewise::patterns::sort::inline LANEWISE_BACKEND
