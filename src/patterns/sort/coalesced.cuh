@@ -22,10 +22,8 @@ __global__ void count_tiles(const unsigned* keys, std::int64_t size, unsigned le
   __shared__ unsigned counts[1 << Bits];
   if (threadIdx.x < 1 << Bits) counts[threadIdx.x] = 0;
   __syncthreads();  // The tile's counts are cleared.
-  const unsigned* tile = keys + std::int64_t{blockIdx.x} * length;
-  const unsigned count = keys_in_tile(size, length);
-#pragma unroll 4
-  for (unsigned i = threadIdx.x; i < count; i += blockDim.x) atomicAdd(&counts[digit_of(tile[i])], 1U);
+  for_each_key(keys + std::int64_t{blockIdx.x} * length, keys_in_tile(size, length),
+               [&](unsigned, unsigned key) { atomicAdd(&counts[digit_of(key)], 1U); });
   __syncthreads();  // The tile's keys are counted.
   if (threadIdx.x < 1 << Bits) table[table_index(threadIdx.x)] = counts[threadIdx.x];
 }

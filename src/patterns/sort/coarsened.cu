@@ -11,16 +11,14 @@ __global__ void scatter_long_runs(const unsigned* keys, std::int64_t size, digit
   const unsigned length = blockDim.x * keys_each;
   const unsigned count = keys_in_tile(size, length);
   unsigned* tile = dynamic_shared<unsigned>();
-  keys += std::int64_t{blockIdx.x} * length;
-#pragma unroll 8
-  for (unsigned i = threadIdx.x; i < count; i += blockDim.x) tile[i] = keys[i];
+  for_each_key(keys + std::int64_t{blockIdx.x} * length, count, [&](unsigned i, unsigned key) { tile[i] = key; });
   __syncthreads();  // Loads coalesce, so other threads loaded this thread's keys.
 
   // With an odd number of keys each, the threads of a warp start in different banks.
   const unsigned first = threadIdx.x * keys_each;
   const unsigned end = smaller(first + keys_each, count);
   static_assert(digit_bits % 2 == 0, "The splits go back and forth between two tiles, and must end in the first.");
-#pragma unroll
+#pragma unroll 1
   for (int bit = 0; bit < digit_bits; ++bit) {
     const unsigned* from = tile + bit % 2 * length;
     unsigned* to = tile + (bit + 1) % 2 * length;

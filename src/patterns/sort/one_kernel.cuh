@@ -34,6 +34,20 @@ __device__ inline block_sums<unsigned> count_in_block(bool flag) {
   return join_warps(votes_before(votes), __popc(votes));
 }
 
+/// The block calls `function(i, keys[i])` for each key. A thread makes several loads before it waits for the first, or
+/// too few would be under way to keep memory busy.
+template <class Function>
+__device__ void for_each_key(const unsigned* keys, unsigned count, Function function) {
+  constexpr unsigned batch = 4;
+  unsigned i = threadIdx.x;
+  for (; i + (batch - 1) * blockDim.x < count; i += batch * blockDim.x) {
+    unsigned held[batch];
+    for (unsigned k = 0; k < batch; ++k) held[k] = keys[i + k * blockDim.x];
+    for (unsigned k = 0; k < batch; ++k) function(i + k * blockDim.x, held[k]);
+  }
+  for (; i < count; i += blockDim.x) function(i, keys[i]);
+}
+
 constexpr int keys_per_counting_block = 1 << 15;
 
 template <int Bits>
@@ -46,12 +60,11 @@ __global__ void count_every_digit(const unsigned* keys, std::int64_t size, key_o
 
   const std::int64_t first = std::int64_t{blockIdx.x} * keys_per_counting_block;
   const int count = smaller<std::int64_t>(size - first, keys_per_counting_block);
+  for_each_key(keys + first, count, [&](unsigned, unsigned key) {
+    const unsigned rank = rank_of(order, key);
 #pragma unroll 4
-  for (int i = threadIdx.x; i < count; i += blockDim.x) {
-    const unsigned rank = rank_of(order, keys[first + i]);
-#pragma unroll
     for (unsigned pass = 0; pass < passes; ++pass) atomicAdd(&counts[pass * radix + (rank >> pass * Bits) % radix], 1U);
-  }
+  });
   __syncthreads();  // The block's keys are counted.
 
   for (unsigned i = threadIdx.x; i < passes * radix; i += blockDim.x) {

@@ -22,7 +22,7 @@ __device__ unsigned rank_in_warp(unsigned digit, unsigned* counts) {
   unsigned peers = all_lanes;
 #pragma unroll
   for (int bit = 0; bit < digit_bits; ++bit) {
-    const bool is_one = (digit & 1U << bit) != 0;
+    const bool is_one = opaque(digit & 1U << bit) != 0;  // Or nvcc tests each bit twice.
     peers &= __ballot_sync(all_lanes, is_one) ^ (is_one ? 0 : all_lanes);
   }
   const int leader = 31 - __clz(peers);
@@ -59,11 +59,11 @@ __global__ void __launch_bounds__(most_threads) sweep(const unsigned* keys, std:
 #pragma unroll
   for (unsigned i = 0; i < radix; i += warp_size) warp_counts[i + lane_index()] = 0;
   __syncthreads();  // The block's number is written, and the counts are cleared.
-  const std::int64_t number = taken_number;
+  const std::int64_t number = uniform(taken_number);
   const unsigned count = smaller<std::int64_t>(size - number * length, length);
 
   // 1. Each warp takes rows of 32 keys, and ranks them. Lanes past the end take the last digit, and so the last places.
-  const unsigned first = warp_index() * keys_each * warp_size;
+  const unsigned first = uniform(warp_index()) * keys_each * warp_size;
   const unsigned rows = first < count ? smaller(divide_up(count - first, warp_size), keys_each) : 0;
   const unsigned own_first = first + lane_index();
   const unsigned* own_keys = keys + number * length + smaller(own_first, count);
@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(most_threads) sweep(const unsigned* keys, std:
 #pragma unroll
   for (unsigned row = 0; row < most_keys_each; ++row) {
     if (row == rows) break;
-    const unsigned digit = own_first + row * warp_size < count ? digit_of(held[row]) : radix - 1;
+    const unsigned digit = digit_of(held[row]) | (own_first + row * warp_size < count ? 0 : radix - 1);
     ranks[row] = rank_in_warp(digit, warp_counts) * radix + digit;
   }
   __syncthreads();  // Every warp has counted its keys.

@@ -61,8 +61,10 @@ __global__ void scan_in_one_warp(counter* counts, unsigned size) {
   const unsigned first = threadIdx.x * divide_up(size, warp_size);
   const unsigned end = smaller(first + divide_up(size, warp_size), size);
   counter total = 0;
+#pragma unroll 4
   for (unsigned i = first; i < end; ++i) total += counts[i];
   counter sum = warp_scan(total, counter{0}, add{}).exclusive;
+#pragma unroll 4
   for (unsigned i = first; i < end; ++i) {
     const counter count = counts[i];
     counts[i] = sum;
