@@ -1,4 +1,4 @@
-// Onesweep (Adinets and Merrill, 2022): one read counts the digits of all four passes, and each pass is one kernel. A
+// Onesweep, after Adinets and Merrill: one read counts the digits of all four passes, and each pass is one kernel. A
 // warp ranks its keys by 8 bits at once with ballots, and a thread for each digit looks back for that digit's count in
 // earlier tiles. Keys cross memory 9 times, where coarsened.cu needs 24. What limits it now is the ranking, at eight
 // ballots for each key, and a block that has nothing to do while it loads or looks back.
