@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 // Marks a function that both CPU code and kernels call.
 #ifdef __CUDACC__
 #define LANEWISE_HOST_DEVICE __host__ __device__
@@ -56,6 +58,20 @@ LANEWISE_HOST_DEVICE constexpr int bits_for(int count) {
   int bits = 0;
   while (1 << bits < count) ++bits;
   return bits;
+}
+
+/// The first index from `first` to `end - 1` for which `reaches(index)` holds, or else `end`.
+template <class Predicate>
+LANEWISE_HOST_DEVICE std::int64_t first_reached(std::int64_t first, std::int64_t end, Predicate reaches) {
+  while (first < end) {
+    const std::int64_t middle = first + (end - first) / 2;
+    if (reaches(middle)) {
+      end = middle;
+    } else {
+      first = middle + 1;
+    }
+  }
+  return first;
 }
 
 /// The last index from `first` to `last` for which `reaches(index)` holds. It must hold for `first`.

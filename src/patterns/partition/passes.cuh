@@ -4,6 +4,7 @@
 #include "patterns/partition/buckets.cuh"
 #include "patterns/partition/count.cuh"
 #include "patterns/partition/runs.cuh"
+#include "patterns/partition/stable.cuh"
 #include "runtime/types.hpp"
 
 namespace lanewise::patterns::partition::inline LANEWISE_BACKEND {
@@ -146,6 +147,7 @@ class pass_launcher {
 
 template <class Policy>
 void launch_passes(call& run, const problem& job) {
+  if (job.stable) return partition_stably(run, job);
   with_width(size_of(job.keys.type), [&]<class Key>(Key) {
     if constexpr (sizeof(Key) >= 4) {
       if (job.value_bytes == 0) return pass_launcher<Key, no_value, Policy>(run, job).launch_all();

@@ -109,9 +109,9 @@ struct workplace {
   unsigned board_rows;         ///< A power of two.
   int tile_items;
   int chunk_capacity;
-  std::int64_t* cuts;   ///< Without segments: where each chunk starts.
-  tile_span* tiles;     ///< With segments.
-  chunk_span* chunks;   ///< With segments: two for each window.
+  std::int64_t* cuts;  ///< Without segments: where each chunk starts.
+  tile_span* tiles;    ///< With segments.
+  chunk_span* chunks;  ///< With segments: two for each window.
 
   /// All threads of a grid call it.
   __device__ void clear_board() const {

@@ -5,6 +5,8 @@
 // takes the same time whatever the width of the keys. If a bin is crowded, a radix sort of the indices takes over.
 #pragma once
 
+#include <initializer_list>
+
 #include "patterns/sort/networks.cuh"
 #include "patterns/sort/survey.cuh"
 
@@ -21,6 +23,12 @@ struct segment_row {
     unsigned start;
     unsigned end;
   };
+
+  /// Bit i is set if a segment starts at `position + i`. The map has a spare row for this.
+  __device__ static unsigned starts_from(const segment_row* map, unsigned position) {
+    const segment_row* row = map + position / warp_size;
+    return static_cast<unsigned>((std::uint64_t{row[1].starts} << 32 | row[0].starts) >> position % warp_size);
+  }
 
   __device__ static bounds around(const segment_row* map, unsigned position) {
     const segment_row row = map[position / warp_size];
@@ -78,11 +86,16 @@ class chunk_block {
     load(from_.keys, Key{}, held);
     meanwhile();
     find_ranks(held);
-    unsigned places[rows] = {};
-    const int fullest = drop_in_bins(held, places);
+    with_bins([&](auto bin_of) {
+      each_row([&](int row, int position) { take_from(bin_of(held[row], position), position); });
+    });
+    __syncthreads();  // Every key is counted.
+    const int fullest = scan_bins();
     if (fullest <= Policy::most_in_bin) {
-      scan_bins();
-      place_ranks(held, [&](int row, int) { return bin_start(places[row] & 0xffff) + (places[row] >> 16); });
+      // Finding each bin again costs less than the registers to remember it.
+      with_bins([&](auto bin_of) {
+        place_ranks(held, [&](int row, int position) { return take_from(bin_of(held[row], position), position); });
+      });
       tracks_sources_ ? sort_bins<true>(fullest) : sort_bins<false>(fullest);
       write_keys([](int slot) { return slot; });
     } else {
@@ -125,7 +138,8 @@ class chunk_block {
 
     bool odd = false;
     if constexpr (sizeof(Key) >= 4) {
-      if (job_.order.kind == key_order::rule::real) each_row([&](int row, int) { odd |= key_order::is_odd_real(held[row]); });
+      if (job_.order.kind == key_order::rule::real)
+        each_row([&](int row, int) { odd |= key_order::is_odd_real(held[row]); });
     }
     rank least = ~rank{0};
     rank greatest = 0;
@@ -151,7 +165,9 @@ class chunk_block {
     range_ = (warp_greatest(warp_ranges[1][warp]) - least_) | 1;
   }
 
-  __device__ int spare_bits() const { return sizeof(rank) == 8 ? __clzll(range_) : __clz(static_cast<unsigned>(range_)); }
+  __device__ unsigned spare_bits() const {
+    return sizeof(rank) == 8 ? __clzll(range_) : __clz(static_cast<unsigned>(range_));
+  }
 
   __device__ void map_segments() const {
     const segmentation& segments = job_.segments;
@@ -164,7 +180,8 @@ class chunk_block {
       std::int64_t next = first_from(position + 1);
       segment_row row{local(next - 1) == position, static_cast<std::uint16_t>(local(next - 1)), 0};
       for (; next < span_.end_segment && local(next) < smaller(position + warp_size, span_.items); ++next) {
-        if (local(next + 1) == local(next)) next = first_from(local(next) + 1) - 1;  // There may be millions of empty ones.
+        if (local(next + 1) == local(next))
+          next = first_from(local(next) + 1) - 1;  // There may be millions of empty ones.
         row.starts |= 1U << (local(next) - position);
       }
       row.last_end = static_cast<std::uint16_t>(local(next));
@@ -172,56 +189,58 @@ class chunk_block {
     }
   }
 
-  __device__ unsigned bin_start(unsigned bin) const { return reinterpret_cast<const std::uint16_t*>(bins_)[bin]; }
-
-  /// A place is a bin, and in the high half how many keys came to it before. Returns the most keys in any bin.
-  __device__ __forceinline__ int drop_in_bins(const rank (&held)[rows], unsigned (&places)[rows]) const {
-    __shared__ unsigned warp_highest[threads / warp_size];
+  /// Calls `visit(bin_of)`, which takes a rank and its position.
+  template <class Visit>
+  __device__ __forceinline__ void with_bins(Visit visit) const {
     // A fraction is the top 32 bits of the range. Times `reciprocal`, over 2^48, it is under 1.
-    const int spare = spare_bits();
-    const auto fraction_of = [&](rank value) { return static_cast<unsigned>(value << spare >> (8 * sizeof(rank) - 32)); };
-    const auto reciprocal = static_cast<unsigned>(__fdividef(0x1p32F, (fraction_of(range_) >> 16) + 2));
-    unsigned highest = 0;
-    const auto drop = [&](auto bin_of) {
-      each_row([&](int row, int position) {
-        const unsigned bin = bin_of(fraction_of(held[row] - least_), position);
-        const unsigned half = bin % 2 * 16;
-        const unsigned counts = atomicAdd(bins_ + bin / 2, unsigned{position < span_.items} << half);
-        places[row] = __byte_perm(bin, counts >> half, 0x5410);
-        highest = larger(highest, places[row]);
-      });
+    const unsigned spare = opaque(spare_bits());
+    const auto fraction_of = [&](rank above) {
+      return static_cast<unsigned>(above << spare >> (8 * sizeof(rank) - 32));
     };
-    if (has_segments_) {
-      // A segment has bins in proportion to its length.
-      const unsigned bins_per_item = (unsigned{bins} << 16) / span_.items;
-      drop([&](unsigned fraction, int position) {
-        const auto [start, end] = segment_row::around(map_, smaller(position, span_.items - 1));
-        const unsigned first = start * bins_per_item >> 16;
-        return first + __umulhi(fraction, ((end * bins_per_item >> 16) - first) * reciprocal >> 16);
-      });
-    } else {
-      drop([&](unsigned fraction, int) { return __umulhi(fraction, bins * reciprocal >> 16); });
+    const unsigned reciprocal = ~0U / ((fraction_of(range_) >> 16) + 1);
+    if (!has_segments_) {
+      const unsigned scale = bins * reciprocal >> 16;
+      return visit([&](rank value, int) { return multiply_high(fraction_of(value - least_), scale); });
     }
-    highest = warp_greatest(highest);
-    if (lane_index() == 0) warp_highest[warp_index()] = highest;
-    __syncthreads();  // Every key is counted.
-    return static_cast<int>(warp_greatest(warp_highest[lane_index() % (threads / warp_size)]) >> 16) + 1;
+    // A segment has bins in proportion to its length.
+    const unsigned bins_per_item = (unsigned{bins} << 16) / span_.items;
+    visit([&](rank value, int position) {
+      const auto [start, end] = segment_row::around(map_, smaller(position, span_.items - 1));
+      const unsigned first = start * bins_per_item >> 16;
+      const unsigned scale = ((end * bins_per_item >> 16) - first) * reciprocal >> 16;
+      return first + multiply_high(fraction_of(value - least_), scale);
+    });
   }
 
-  /// Turns each bin's count into its start. A lane has two packs of eight, a warp's row apart, and scans both in one word.
-  __device__ void scan_bins() const {
+  /// Adds a key to a bin's counter, and returns what that was before.
+  __device__ unsigned take_from(unsigned bin, int position) const {
+    const unsigned half = bin % 2 * 16;
+    return atomicAdd(bins_ + bin / 2, unsigned{position < span_.items} << half) >> half & 0xffff;
+  }
+
+  /// Turns each bin's count into its start, and returns the greatest count. A lane has two packs of eight, a warp's row
+  /// apart, and scans both in one word.
+  __device__ int scan_bins() const {
     constexpr unsigned both_halves = 0x10001;
-    __shared__ unsigned warp_totals[threads / warp_size];
+    __shared__ unsigned warp_totals[threads / warp_size];  // With the greatest count in the high half.
     uint4* mine = reinterpret_cast<uint4*>(bins_) + warp_index() * 2 * warp_size + lane_index();
     const uint4 packs[] = {mine[0], mine[warp_size]};
+    unsigned fullest = 0;
+#pragma unroll
+    for (const uint4& some : packs) {
+      for (const unsigned pair : {some.x, some.y, some.z, some.w}) fullest = larger(fullest, larger(pair, pair << 16));
+    }
+    fullest = warp_greatest(fullest) >> 16;
     const auto sum = [](const uint4& some) { return (some.x + some.y + some.z + some.w) * both_halves >> 16; };
     const auto add = [](unsigned a, unsigned b) { return a + b; };
     const lane_prefix<unsigned> lanes = warp_scan(sum(packs[0]) | sum(packs[1]) << 16, 0U, add);
-    if (lane_index() == 0) warp_totals[warp_index()] = lanes.total * both_halves >> 16;
+    if (lane_index() == 0) warp_totals[warp_index()] = lanes.total * both_halves >> 16 | fullest << 16;
     __syncthreads();  // Every warp's total is written.
-    const unsigned before = warp_sum(lane_index() < warp_index() ? warp_totals[lane_index()] : 0);
+    const unsigned theirs = warp_totals[lane_index() % (threads / warp_size)];
+    const unsigned before = warp_sum(lane_index() < warp_index() ? theirs & 0xffff : 0);
 
-    const unsigned starts[] = {before + (lanes.exclusive & 0xffff), before + (lanes.total & 0xffff) + (lanes.exclusive >> 16)};
+    const unsigned starts[] = {before + (lanes.exclusive & 0xffff),
+                               before + (lanes.total & 0xffff) + (lanes.exclusive >> 16)};
 #pragma unroll
     for (int part = 0; part < 2; ++part) {
       unsigned start = starts[part];
@@ -233,22 +252,17 @@ class chunk_block {
       mine[part * warp_size] = {next(packs[part].x), next(packs[part].y), next(packs[part].z), next(packs[part].w)};
     }
     __syncthreads();  // The starts are written.
+    return static_cast<int>(warp_greatest(theirs) >> 16);
   }
 
   template <class Function>
   __device__ __forceinline__ void place_ranks(const rank (&held)[rows], Function slot_of) const {
-    const auto place = [&](auto store_source) {
-      each_row([&](int row, int position) {
-        const unsigned slot = slot_of(row, position);
-        if (position < span_.items) ranks_[slot] = held[row];
-        if (position < span_.items) store_source(slot, position);
-      });
-    };
-    if (tracks_sources_) {
-      place([&](unsigned slot, int position) { sources_[slot] = static_cast<std::uint16_t>(position); });
-    } else {
-      place([](unsigned, int) {});
-    }
+    const int tracked_items = tracks_sources_ ? span_.items : 0;
+    each_row([&](int row, int position) {
+      const unsigned slot = slot_of(row, position);
+      if (position < span_.items) ranks_[slot] = held[row];
+      if (position < tracked_items) sources_[slot] = static_cast<std::uint16_t>(position);
+    });
     if (thread_ < padding) {
       ranks_[span_.items + thread_] = ~rank{0};
       sources_[span_.items + thread_] = 0xffff;
@@ -265,8 +279,7 @@ class chunk_block {
 #pragma unroll 1
       for (int first = thread_ * network::count + round % 2 * network::half; first < span_.items;
            first += threads * network::count) {
-        const segment_row* row = map_ + first / warp_size;
-        const unsigned starts = Tracked && has_segments_ ? __funnelshift_r(row[0].starts, row[1].starts, first) : 0;
+        const unsigned starts = Tracked && has_segments_ ? segment_row::starts_from(map_, first) : 0;
         network items(ranks_, sources_, first, starts);
         if (round == 0) items.sort_halves();
         items.merge_halves();
@@ -298,7 +311,7 @@ class chunk_block {
     constexpr int group = four_digits::count;
     const stretch mine = stretch::of<threads>(span_.items);
     const digit_counters<threads> counters(bins_);
-    const int rank_places = divide_up(8 * static_cast<int>(sizeof(rank)) - spare_bits(), digit_bits);
+    const int rank_places = divide_up(static_cast<int>(8 * sizeof(rank) - spare_bits()), digit_bits);
     const int places = rank_places + (has_segments_ ? divide_up(bits_for(span_.items), digit_bits) : 0);
 #pragma unroll 1
     for (int place = 0; place < places; ++place) {
@@ -307,11 +320,13 @@ class chunk_block {
       four_digits digits[rows / group] = {};
       mine.for_each_group<rows>([&](int index, int row) {
         digits[index] = four_digits::of([&](int next) {
-          const unsigned source = row + next < mine.held ? sources_[mine.first + (row + next) * warp_size] : 0;
-          indices[row + next] = source;
-          if (place < rank_places) return static_cast<unsigned>((ranks_[source] - least_) >> place * digit_bits);
-          return segment_row::around(map_, source).start >> (place - rank_places) * digit_bits;
-        }).padded(mine.held - row);
+                          const unsigned source =
+                              row + next < mine.held ? sources_[mine.first + (row + next) * warp_size] : 0;
+                          indices[row + next] = source;
+                          if (place < rank_places)
+                            return static_cast<unsigned>((ranks_[source] - least_) >> place * digit_bits);
+                          return segment_row::around(map_, source).start >> (place - rank_places) * digit_bits;
+                        }).padded(mine.held - row);
         counters.count(digits[index]);
       });
       __syncthreads();  // Every warp has counted, and has read the order.
@@ -373,7 +388,8 @@ class chunk_block {
 /// With no agenda, the whole array is one chunk.
 template <class Key, class Policy>
 __global__ void __launch_bounds__(Policy::chunk_threads, Policy::chunk_blocks)
-    sort_chunks(const __grid_constant__ problem job, const __grid_constant__ workplace work, const chunk_layout layout, std::int64_t listed_chunks) {
+    sort_chunks(const __grid_constant__ problem job, const __grid_constant__ workplace work, const chunk_layout layout,
+                std::int64_t listed_chunks) {
   const bool after_cut = work.cuts != nullptr;
   const std::int64_t chunks = !after_cut ? listed_chunks : work.plan->cut_fails != 0 ? 0 : work.plan->chunks;
   if (blockIdx.x >= chunks) return;

@@ -122,7 +122,7 @@ class digit_counters {
   template <bool Crowded = false>
   __device__ __forceinline__ void take_in_order(four_digits digits, unsigned (&slots)[four_digits::count]) const {
     const unsigned lanes_before = (1U << lane_index()) - 1;
-    #pragma unroll
+#pragma unroll
     for (int row = 0; row < four_digits::count; ++row) {
       unsigned& counter = mine_[digits[row]];
       const unsigned first = counter;

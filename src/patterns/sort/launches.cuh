@@ -11,13 +11,12 @@ struct sort_policy {
   static constexpr int survey_threads = 1024;
   static constexpr int packs_in_flight = 4;
 
-  static constexpr int threads = 512;  ///< Of a pass.
+  static constexpr int threads = 512;             ///< Of a pass.
   static constexpr int blocks_per_processor = 2;  ///< One works while the other waits for memory.
   static constexpr int tile_bytes_per_thread = 128;
   static constexpr int value_bytes_in_flight = 64;
   static constexpr int look_back_width = 2;
-  static constexpr int run_unroll = 4;
-  static constexpr int prefetch_share = 4;  ///< Keys are fetched this fraction of the grid's tiles ahead.
+  static constexpr int prefetch_share = 8;  ///< Keys are fetched this fraction of the grid's tiles ahead.
   static constexpr int least_board_rows = 1 << 8;
   static constexpr int most_board_rows = 1 << 14;
 
@@ -90,13 +89,15 @@ class sort_launcher {
 
   void launch_passes(std::int64_t most_tiles) const {
     launch(run_, run_agenda<Key, Policy>,
-           {smaller<std::int64_t>(most_tiles, passes_.blocks), threads, passer::fixed_bytes + work_.tile_items * staged_bytes()},
+           {smaller<std::int64_t>(most_tiles, passes_.blocks), threads,
+            passer::fixed_bytes + work_.tile_items * staged_bytes()},
            job_, work_);
   }
 
   void launch_chunks(std::int64_t most_chunks) const {
     // An odd number, since listed chunks come in twos of which the second is mostly empty.
-    const std::int64_t blocks = smaller<std::int64_t>(most_chunks, work_.chunks != nullptr ? (chunks_.blocks - 1) | 1 : chunks_.blocks);
+    const std::int64_t blocks =
+        smaller<std::int64_t>(most_chunks, work_.chunks != nullptr ? (chunks_.blocks - 1) | 1 : chunks_.blocks);
     const chunk_layout layout = chunker::layout_for(job_, work_.chunk_capacity);
     launch(run_, sort_chunks<Key, Policy>, {blocks, chunker::threads, layout.end}, job_, work_, layout, most_chunks);
   }
@@ -104,7 +105,8 @@ class sort_launcher {
   void sort_whole() {
     prepare_passes();
     const int places = places_in(job_.order);
-    const auto fair_window = static_cast<int>(clamped<std::int64_t>(job_.size / chunks_.blocks, chunker::threads, work_.chunk_capacity));
+    const auto fair_window =
+        static_cast<int>(clamped<std::int64_t>(job_.size / chunks_.blocks, chunker::threads, work_.chunk_capacity));
     const window_limits windows{smaller(work_.chunk_capacity / 4, fair_window), fair_window};
     const std::int64_t most_chunks = places > 2 ? divide_up(job_.size, windows.least) : 0;
     work_.plan = run_.scratch<agenda>(1);
@@ -120,8 +122,8 @@ class sort_launcher {
     const auto copies = static_cast<int>(power_of_two_below(smaller<std::int64_t>(job_.size / blocks / 4096, fitting)));
     const survey_totals totals{run_.zeroed_scratch<unsigned long long>(places * digit_count),
                                run_.zeroed_scratch<unsigned>(1), run_.zeroed_scratch<unsigned>(1)};
-    launch(run_, survey_keys<Key, Policy>, {blocks, Policy::survey_threads, counter_bytes * copies}, job_, work_, totals,
-           copies, windows);
+    launch(run_, survey_keys<Key, Policy>, {blocks, Policy::survey_threads, counter_bytes * copies}, job_, work_,
+           totals, copies, windows);
     launch_passes(divide_up(job_.size, work_.tile_items));
     launch_chunks(most_chunks);
   }
@@ -143,7 +145,8 @@ class sort_launcher {
 
     const segment_totals totals{run_.zeroed_scratch<unsigned>(1), run_.zeroed_scratch<unsigned>(1),
                                 run_.zeroed_scratch<unsigned>(1)};
-    launch(run_, survey_segments<threads>, {divide_up(windows * warp_size, threads), threads}, job_, work_, totals, window);
+    launch(run_, survey_segments<threads>, {divide_up(windows * warp_size, threads), threads}, job_, work_, totals,
+           window);
     if (!all_short) launch_passes(most_tiles);
     if (length <= capacity) launch_chunks(2 * windows);
   }

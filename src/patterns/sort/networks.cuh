@@ -1,5 +1,6 @@
-// Finishes an array in shared memory whose items are each near their place: a thread sorts eight neighbours in registers,
-// and then merges halves with the threads beside it, in turns. After r rounds, any stretch within r halves is in order.
+// Finishes an array in shared memory whose items are each near their place: a thread sorts eight neighbours in
+// registers, and then merges halves with the threads beside it, in turns. After r rounds, any stretch within r halves
+// is in order.
 #pragma once
 
 #include <lanewise/detail/pack.cuh>
@@ -16,7 +17,8 @@ struct swizzled {
   __device__ Rank& operator[](unsigned slot) const { return items[slot ^ (slot >> 3 & (sizeof(Rank) == 4 ? 4 : 6))]; }
 };
 
-/// With `Tracked`, each rank has a source, which moves with it and breaks ties, and nothing crosses into another segment.
+/// With `Tracked`, each rank has a source, which moves with it and breaks ties, and nothing crosses into another
+/// segment.
 template <class Rank, bool Tracked>
 class eight_items {
  public:

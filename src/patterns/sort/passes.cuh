@@ -87,17 +87,20 @@ class pass_block {
       for (int row = 0; row < rows; ++row) held[row] = row < mine.held ? source[row * warp_size] : 0;
     }
     // For whichever block draws that tile. Much further ahead, and L2 would lose it again.
-    if (Policy::prefetch_share > 0)
-      prefetch(work_.memory.from(step_.from).keys, sizeof(Key), tile.begin + std::int64_t{gridDim.x / Policy::prefetch_share} * work_.tile_items);
+    prefetch(work_.memory.from(step_.from).keys, sizeof(Key),
+             tile.begin + std::int64_t{gridDim.x / Policy::prefetch_share} * work_.tile_items);
     counters_.clear();
 
     four_digits digits[rows / group];
     find_digits(held, digits);
-    if (!whole) mine.for_each_group<rows>([&](int index, int row) { digits[index] = digits[index].padded(mine.held - row); });
+    if (!whole)
+      mine.for_each_group<rows>([&](int index, int row) { digits[index] = digits[index].padded(mine.held - row); });
     mine.for_each_group<rows>([&](int index, int) { counters_.count(digits[index]); });
     // Lanes that meet at one counter take turns, so for crowded digits the orderly way is faster too.
     const bool crowded = __any_sync(all_lanes, __popc(__match_any_sync(all_lanes, digits[0][0])) > warp_size / 4);
-    const manner way = crowded ? manner::crowded : ties_show || !whole || needs_order(mine, held, source) ? manner::in_order : manner::any;
+    const manner way = crowded                                                  ? manner::crowded
+                       : ties_show || !whole || needs_order(mine, held, source) ? manner::in_order
+                                                                                : manner::any;
     __syncthreads();  // Every warp has counted.
 
     const unsigned padding = threadIdx.x == digit_count - 1 ? mine.rows * threads - tile.items : 0;
@@ -111,8 +114,7 @@ class pass_block {
     if (has_digit && !tile.is_first) board.post_length(ticket_, length);
     const unsigned start = counters_.scan(length);
 
-    unsigned slot_pairs[rows / 2] = {};
-    place_keys(mine, held, digits, way, slot_pairs);
+    place_keys(mine, held, digits, way);
     std::int64_t begin = tile.is_first ? start_in_segment(tile) : 0;
     if (has_digit && !tile.is_first) begin = board.look_back<Policy::look_back_width>(ticket_);
     if (has_digit) board.post_end(ticket_, begin + length);
@@ -131,7 +133,7 @@ class pass_block {
     write_runs(static_cast<Key*>(to.keys));
     unsigned next_ticket = 0;
     with_value_type(job_.value_bytes, [&]<class Value>(Value) {
-      place_values<Value>(tile, mine, slot_pairs);
+      place_values<Value>(tile, mine, held);
       next_ticket = draw();
       write_runs(static_cast<Value*>(to.values));
     });
@@ -141,8 +143,8 @@ class pass_block {
  private:
   enum class manner : std::uint8_t { any, in_order, crowded };
 
-  /// A digit's keys, with up to 31 places before them so that it starts on a multiple of 32 in the output. Memory is slow
-  /// to take part of a sector, and this way only a run's two ends are such parts.
+  /// A digit's keys, with up to 31 places before them so that it starts on a multiple of 32 in the output. Memory is
+  /// slow to take part of a sector, and this way only a run's two ends are such parts.
   struct alignas(16) digit_run {
     std::int64_t begin;  ///< In the output.
     int start;           ///< In the sorted tile.
@@ -170,7 +172,8 @@ class pass_block {
   }
 
   template <int Count>
-  __device__ __forceinline__ void find_digits(const rank_type<Key> (&keys)[Count], four_digits (&digits)[Count / group]) const {
+  __device__ __forceinline__ void find_digits(const rank_type<Key> (&keys)[Count],
+                                              four_digits (&digits)[Count / group]) const {
     const key_order& order = job_.order;
     const int shift = step_.place * digit_bits;
     const auto find = [&](auto rank_of, int drop) {
@@ -204,7 +207,9 @@ class pass_block {
     return __any_sync(all_lanes, ((last ^ uniform(job_.order(static_cast<Key>(keys[0])))) & earlier_places) != 0);
   }
 
-  __device__ __forceinline__ void place_keys(const stretch& mine, const rank_type<Key> (&held)[rows], const four_digits (&digits)[rows / group], manner way, unsigned (&slot_pairs)[rows / 2]) const {
+  /// Leaves each group's four slots in its first two registers.
+  __device__ __forceinline__ void place_keys(const stretch& mine, rank_type<Key> (&held)[rows],
+                                             const four_digits (&digits)[rows / group], manner way) const {
     mine.for_each_group<rows>([&](int index, int row) {
       unsigned slots[group] = {};
       const four_digits some{opaque(digits[index].bytes)};
@@ -213,14 +218,14 @@ class pass_block {
       if (way == manner::crowded) counters_.template take_in_order<true>(some, slots);
 #pragma unroll
       for (int next = 0; next < group; ++next) sorted<Key>()[slots[next]] = static_cast<Key>(held[row + next]);
-      slot_pairs[row / 2] = opaque(slots[0] | slots[1] << 16);
-      slot_pairs[row / 2 + 1] = opaque(slots[2] | slots[3] << 16);
+      held[row] = opaque(slots[0] | slots[1] << 16);
+      held[row + 1] = opaque(slots[2] | slots[3] << 16);
     });
   }
 
   template <class Value>
   __device__ __forceinline__ void place_values(const tile_span& tile, const stretch& mine,
-                                               const unsigned (&slot_pairs)[rows / 2]) const {
+                                               const rank_type<Key> (&slot_pairs)[rows]) const {
     const auto* values = static_cast<const Value*>(work_.memory.from(step_.from).values);
     constexpr int batch = smaller<int>(rows, Policy::value_bytes_in_flight / larger<int>(sizeof(Value), 4));
     // A tile lies within one segment, so its positions count up.
@@ -243,7 +248,9 @@ class pass_block {
       if (row == 0) __syncthreads();  // The keys have been written out.
 #pragma unroll
       for (int next = 0; next < batch && row + next < rows; ++next) {
-        const unsigned slot = slot_pairs[(row + next) / 2] >> next % 2 * 16 & 0xffff;
+        const unsigned slot =
+            opaque(static_cast<unsigned>(slot_pairs[row + next / group * group + next % group / 2])) >> next % 2 * 16 &
+            0xffff;
         if (row + next / group * group < mine.rows) sorted<Value>()[slot] = loaded[next];
       }
     }
@@ -272,7 +279,7 @@ class pass_block {
   __device__ __forceinline__ static void copy_steps(const digit_run& one, int first, T* out) {
     const T* from = sorted<T>() + one.start + first;
     T* to = out + one.begin + first;
-    T items[Steps];
+    T items[Steps] = {};
     bool inside[Steps];
 #pragma unroll
     for (int next = 0; next < Steps; ++next) {
@@ -290,8 +297,7 @@ class pass_block {
     constexpr int warps = threads / warp_size;
     constexpr int steps = divide_up(rows * threads / digit_count, warp_size) + 1;  // Enough for most runs.
     const int warp = uniform(warp_index());
-constexpr int unroll = Policy::run_unroll;
-#pragma unroll unroll
+#pragma unroll 2
     for (int turn = 0; turn < digit_count / warps; ++turn) {
       // Staggered, so that digits with a common factor do not all fall to one warp.
       const digit_run one = runs()[turn * warps + (warp + turn) % unsigned{warps}];

@@ -3,6 +3,8 @@
 
 #include <lanewise/detail/pack.cuh>
 
+#include <cmath>
+
 #include "patterns/sort/agenda.cuh"
 
 namespace lanewise::patterns::sort::inline LANEWISE_BACKEND {
@@ -22,15 +24,15 @@ struct window_limits {
 
 LANEWISE_HOST_DEVICE inline int places_in(const key_order& order) { return divide_up(order.bits, digit_bits); }
 
-/// Passes over the top few places leave buckets that fit on chip, where one more reading and writing finishes any number
-/// of lower places. `commonest` has the count of the commonest digit at each place, from which the largest bucket is
-/// guessed. Where the guess is wrong, the cut finds out, and passes over all the places follow.
+/// Passes over the top few places leave buckets that fit on chip, where one more reading and writing finishes any
+/// number of lower places. `commonest` has the count of the commonest digit at each place, from which the largest
+/// bucket is guessed. Where the guess is wrong, the cut finds out, and passes over all the places follow.
 template <class Policy>
 __device__ void write_agenda(const problem& job, const workplace& work, const unsigned long long* commonest,
                              window_limits windows) {
   const auto size = static_cast<float>(job.size);
   const auto capacity = static_cast<float>(work.chunk_capacity);
-  const auto with_noise = [](float count) { return count + 6 * sqrtf(count) + 16; };
+  const auto with_noise = [](float count) { return count + 6 * std::sqrt(count) + 16; };
   unsigned varying = 0;
   // A key that repeats more than fits on chip stands out at every place.
   bool repeats = true;
@@ -66,11 +68,12 @@ __device__ void write_agenda(const problem& job, const workplace& work, const un
   plan.add_passes(larger(varying, 1U), tiles, location::in, work.memory, true, false);
 }
 
-/// Counts the digits at every place. Shared memory holds `copies` counters for each, a power of two: with 32, every lane
-/// has a bank of its own.
+/// Counts the digits at every place. Shared memory holds `copies` counters for each, a power of two: with 32, every
+/// lane has a bank of its own.
 template <class Key, class Policy>
 __global__ void __launch_bounds__(Policy::survey_threads, 1)
-    survey_keys(const problem job, const workplace work, const survey_totals totals, int copies, window_limits windows) {
+    survey_keys(const problem job, const workplace work, const survey_totals totals, int copies,
+                window_limits windows) {
   constexpr int threads = Policy::survey_threads;
   constexpr int key_places = sizeof(rank_type<Key>);
   __shared__ unsigned long long commonest[most_places];
@@ -136,15 +139,7 @@ __global__ void __launch_bounds__(Policy::survey_threads, 1)
 __device__ inline std::int64_t first_segment_from(const segmentation& segments, std::int64_t first, std::int64_t end,
                                                   std::int64_t index) {
   if (segments.offsets == nullptr) return smaller(divide_up(index, segments.length), end);
-  while (first < end) {
-    const std::int64_t middle = first + (end - first) / 2;
-    if (segments.offsets[middle] < index) {
-      first = middle + 1;
-    } else {
-      end = middle;
-    }
-  }
-  return first;
+  return first_reached(first, end, [&](std::int64_t segment) { return segments.offsets[segment] >= index; });
 }
 
 /// In zeroed scratch.
