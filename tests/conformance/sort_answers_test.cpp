@@ -82,7 +82,11 @@ TEST_P(sort_answers, bit_ranges) {
   expect({.type = i16, .extents = {}, .end_bit = 8}, {-1, 256, 127, -256, 128}, {{1, 3}, {2}, {4}, {0}});
 }
 
-TEST_P(sort_answers, no_keys_at_null_addresses) {
+LANEWISE_RUN_ON(sort_answers, targets_of({"sort"}));
+
+class shipped_sort_answers : public sort_suite {};
+
+TEST_P(shipped_sort_answers, no_keys_at_null_addresses) {
   attempt("sorts of no keys", [&] {
     const any_view none(nullptr, f32, 0);
     sort(ctx(), none, none, {.variant = variant()});
@@ -93,7 +97,7 @@ TEST_P(sort_answers, no_keys_at_null_addresses) {
   });
 }
 
-TEST_P(sort_answers, positions_count_along_an_axis_but_across_segments) {
+TEST_P(shipped_sort_answers, positions_count_along_an_axis_but_across_segments) {
   const sort_case matrix{.type = i32, .extents = {2, 3}, .fill = listed({5, 1, 3, 4, 2, 0}), .index_type = i64};
   const auto expect_positions = [&](std::optional<int> axis, const shape& segments, const values& positions) {
     sort_case job = matrix;
@@ -107,7 +111,7 @@ TEST_P(sort_answers, positions_count_along_an_axis_but_across_segments) {
   expect_positions({}, {2, 0, 4}, {1, 0, 5, 4, 2, 3});
 }
 
-LANEWISE_RUN_ON(sort_answers, targets_of({"sort"}));
+LANEWISE_RUN_ON(shipped_sort_answers, shipped(targets_of({"sort"})));
 
 }  // namespace
 }  // namespace lanewise::tests

@@ -191,7 +191,8 @@ class sort_scratch : public sort_suite {};
 TEST_P(sort_scratch, is_about_one_copy) {
   for (const std::int64_t size : {100'003, 1 << 26}) {
     const auto expect = [&](int bytes_per_key, const sort_case& job) {
-      const std::size_t counters = on_gpu() ? 4 << 20 : 32 << 20;  // On the CPU, each thread has buffers of its own.
+      // On the CPU, each thread has buffers of its own.
+      const std::size_t counters = (4 << 20) + (on_gpu() ? 0 : ctx().device().processors * std::size_t{5 << 19});
       expect_scratch_within(size * bytes_per_key * 21 / 20 + counters, trial_of(job));
     };
     for (const dtype type : {u8, i16, u32, f32, u64}) {

@@ -41,7 +41,8 @@ std::uint64_t seed_for(std::string_view text) {
 
 /// What a case costs the simulator, in items. A tuned kernel goes through whole tiles however few items there are.
 std::int64_t simulated_cost(const target& subject, const trial& job) {
-  return job.size() + (subject.teaches() ? 1000 : 20'000 + job.fixed_work);
+  const int passes = subject.pattern == "sort" && subject.teaches() ? 4 : 1;
+  return passes * (job.size() + (subject.teaches() ? 1000 : 20'000 + job.fixed_work));
 }
 
 shape sizes_around(int first_power, int last_power, shape sizes) {
@@ -141,7 +142,9 @@ std::int64_t suite::thinning(const trial& job) const {
 bool suite::wanted(const std::string& description, const trial& job, std::uint64_t seed) const {
   const settings& chosen = chosen_settings();
   if (description.find(chosen.only) == std::string::npos) return false;
-  const std::int64_t most_simulated = GetParam().teaches() ? 50'000 : 300'000;
+  // A rung of the sort takes each key through up to 32 passes. Its own tests ask for the larger sizes that it needs.
+  const bool slow = GetParam().pattern == "sort" && !required_;
+  const std::int64_t most_simulated = !GetParam().teaches() ? 300'000 : slow ? 6000 : 50'000;
   const std::int64_t max_items = chosen.max_items > 0 ? chosen.max_items : simulated() ? most_simulated : INT64_MAX;
   if (job.size() > max_items) return false;
   const bool thinned = chosen.max_items == 0 && chosen.only.empty();
