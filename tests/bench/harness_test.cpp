@@ -59,9 +59,12 @@ TEST(cases, every_rung_passes_the_checks_of_some_ladder_case) {
   if (devices().back().kind != device_kind::sim) GTEST_SKIP() << "this build has no simulator";
   workbench bench(context::sim());
   std::set<std::pair<std::string_view, std::string_view>> verified;
+  std::set<std::pair<std::string_view, std::int64_t>> tried;  // Two sizes of one series may be cut down to the same.
   for (const benchmark* each : select_cases({}, device_kind::cuda, selection::ladder)) {
+    const std::int64_t size = std::min<std::int64_t>(each->size, 1 << 13);
+    if (!each->series.empty() && !tried.emplace(each->series, size).second) continue;
     bench.start_case();
-    const contest match = each->prepare(bench, std::min<std::int64_t>(each->size, 1 << 13));
+    const contest match = each->prepare(bench, size);
     for (const variant_info& rung : variants(each->pattern)) {
       if (rung.device != device_kind::sim) continue;
       bench.clear_results();
