@@ -58,9 +58,9 @@ struct key_order {
   /// The key that has this rank, where only one has.
   template <class Key>
   LANEWISE_HOST_DEVICE Key key_of(rank_type<Key> rank) const {
-    const auto bits = static_cast<Key>(rank ^ flip);
-    const auto negative = static_cast<Key>(static_cast<std::make_signed_t<Key>>(bits) >> (8 * sizeof(Key) - 1));
-    return sizeof(Key) >= 4 && kind == rule::real ? bits ^ (negative >> 1) : bits;
+    const auto unflipped = static_cast<Key>(rank ^ flip);
+    const auto negative = static_cast<Key>(static_cast<std::make_signed_t<Key>>(unflipped) >> (8 * sizeof(Key) - 1));
+    return sizeof(Key) >= 4 && kind == rule::real ? unflipped ^ (negative >> 1) : unflipped;
   }
 
   template <class Key>
