@@ -20,7 +20,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 # CPack's source package would take in the build folders. `git archive` makes one.
 set(CPACK_SOURCE_GENERATOR "")
 
-set(CPACK_PACKAGE_DESCRIPTION "Reduce, scan, histogram and radix partition, as a static C++20 library")
+set(CPACK_PACKAGE_DESCRIPTION "Reduce, scan, sort and other parallel patterns, as a static C++20 library")
 if(LANEWISE_CLI)
   string(APPEND CPACK_PACKAGE_DESCRIPTION "\nand the lanewise command")
 endif()

@@ -1,4 +1,4 @@
-// The four patterns on one array of keys, on a GPU if there is one.
+// Four patterns on one array of keys, on a GPU if there is one.
 #include <lanewise/lanewise.hpp>
 
 #include <cstdint>
