@@ -56,6 +56,7 @@ class grid {
   }
   void yield(thread_state& thread, call_site caller);
   std::int64_t steps() const { return steps_ + slice - in_kernel_code->budget; }
+  void note_task_done() { ++tasks_done_; }
 
   /// Adds a fault and ends the launch.
   template <class Message>
@@ -201,8 +202,8 @@ class grid {
   std::map<std::tuple<finding_kind, severity, const line_record*, const line_record*>, known_finding> found_;
 
   std::int64_t steps_ = 0;
-  std::int64_t threads_ended_ = 0;
-  std::int64_t last_milestone_ = 0;  ///< Threads that have ended, and pages of memory reached.
+  std::int64_t tasks_done_ = 0;      ///< Threads that have ended, and what kernels have reported themselves.
+  std::int64_t last_milestone_ = 0;  ///< Those, and the pages of memory reached.
   std::int64_t steps_at_milestone_ = 0;
   bool active_ = false;  ///< Something has happened that a waiting thread might be waiting for.
 };

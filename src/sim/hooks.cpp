@@ -102,6 +102,7 @@ void begin_atomic(const volatile void* address, unsigned bytes) noexcept {
 
 void fence() noexcept { grid::current().fence(kernel_thread(), LANEWISE_SIM_CALLER); }
 void pause() noexcept { grid::current().yield(kernel_thread(), LANEWISE_SIM_CALLER); }
+void task_done() noexcept { grid::current().note_task_done(); }
 std::int64_t steps_taken() noexcept { return watched() != nullptr ? grid::current().steps() : 0; }
 
 void trap(const char* message) noexcept {

@@ -43,7 +43,7 @@ void grid::note_poll(thread_state& thread, const access& made, call_site caller)
 }
 
 void grid::check_progress() {
-  if (const auto milestone = threads_ended_ + static_cast<std::int64_t>(shadow_.pages());
+  if (const auto milestone = tasks_done_ + static_cast<std::int64_t>(shadow_.pages());
       milestone != last_milestone_) {
     last_milestone_ = milestone;
     steps_at_milestone_ = steps_;

@@ -177,7 +177,7 @@ void grid::end_thread(thread_state& thread) {
   warp_state& warp = *thread.warp;
   block_state& block = *thread.block;
   stacks_.give_back(thread.stack);
-  ++threads_ended_;
+  note_task_done();
   --block.alive;
   warp.alive &= ~(1U << thread.lane);
   warp.ready &= warp.alive;

@@ -176,6 +176,20 @@ TEST_F(language, AKernelIsNotEndlessIfOneBlockCouldEndWithinTheLimit) {
   EXPECT_EQ(run(slow, {16, 64}), outcome::done);
 }
 
+__global__ void many_tasks(bool reports) {
+  for (int task = 0; task < 100; ++task) {
+    for (int step = 0; step < 3000; ++step) continue;  // @task
+    if (reports) task_done();
+  }
+}
+
+TEST_F(language, AKernelIsNotEndlessWhileItReportsTasks) {
+  machine.options.step_limit = 1'000'000;
+  EXPECT_EQ(run(many_tasks, {1, 32}, true), outcome::done);
+  run(many_tasks, {1, 32}, false);
+  EXPECT_EQ(take_findings(), "fault limit task");
+}
+
 TEST_F(language, ALongWaitIsNoDeadlock) {
   EXPECT_EQ(run(one_works_while_the_rest_wait, {3, 32}, make<int>(1)), outcome::done);
 }

@@ -46,6 +46,14 @@ __device__ inline unsigned load_acquire(const unsigned* address) {
 #endif
 }
 
+/// A block that stays for many tiles calls it for each. The simulator would take a long kernel that goes over the same
+/// memory again for an endless one.
+__device__ inline void note_progress() {
+#ifndef LANEWISE_BACKEND_IS_CUDA
+  sim::task_done();
+#endif
+}
+
 /// The lanes whose `byte` equals this lane's, from a ballot on each bit: the match instruction takes a turn for each
 /// different value. All 32 lanes must call it.
 __device__ inline unsigned lanes_with_same_byte(unsigned byte) {

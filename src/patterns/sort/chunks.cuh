@@ -404,6 +404,7 @@ __global__ void __launch_bounds__(Policy::chunk_threads, Policy::chunk_blocks)
     const chunk_span span = next;
     next = span_of(chunk + gridDim.x);
     if (span.items == 0) continue;
+    note_progress();
     chunk_block<Key, Policy>(job, from, span, layout).sort([&] {
       constexpr int threads = Policy::chunk_threads;
       if (from.values != nullptr) prefetch_items<threads>(from.values, job.value_bytes, span.begin, span.items);

@@ -394,6 +394,7 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
       waited_for = batch;
     }
 
+    note_progress();
     const step now = steps[index].get();
     if (now.kind == step::task::cut) {
       cut<Key>(job, work, now, std::int64_t{number} * Policy::threads + threadIdx.x);

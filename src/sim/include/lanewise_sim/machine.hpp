@@ -80,6 +80,9 @@ void fence() noexcept;
 /// Lets other threads run.
 void pause() noexcept;
 
+/// One of a finite number of tasks is done, so the launch is not endless yet.
+void task_done() noexcept;
+
 /// A clock that counts the launch's steps.
 std::int64_t steps_taken() noexcept;
 
