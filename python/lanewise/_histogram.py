@@ -1,7 +1,8 @@
 """Histogram: how many values fall in each bin."""
 
 import functools
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from typing import Any, SupportsFloat, cast
 
 import numpy as np
@@ -42,12 +43,16 @@ def _even_edges(call: Call, values: Operand, bins: int, limits: Any) -> tuple[Op
         # NumPy's own limits would have the type of the values, and an empty array's are plain numbers.
         limits = (np.float32(low), np.float32(high)) if values.type == "float32" and values.size else (low, high)
     find = _remembered_edges if bins <= _MOST_REMEMBERED_BINS else _numpys_edges
+    # Printing an array would read it, which a capture forbids, so messages show only what is on the host.
+    if not isinstance(limits, Iterable):
+        raise TypeError(f"histogram: range is of type {type(limits).__name__}; give (low, high)")
+    ends = tuple([_on_host(call, end) for end in itertools.islice(limits, 3)])
     try:
-        low, high = limits
-        return find(values.type, bins, _on_host(call, low), _on_host(call, high))
+        low, high = ends
+        return find(values.type, bins, low, high)
     except (TypeError, ValueError) as cause:
         kind = ValueError if isinstance(cause, ValueError) else TypeError
-        raise kind(f"histogram: a range of {limits!r} cannot be cut into {bins} bins: {cause}") from None
+        raise kind(f"histogram: a range of {ends!r} cannot be cut into {bins} bins: {cause}") from None
 
 
 def _given_edges(call: Call, bins: Array) -> Operand:

@@ -43,7 +43,7 @@ REFUSALS = [
     (lambda: lw.histogram(ITEMS, [3, 2]), ValueError, "edge 1 is 2, after 3"),
     (lambda: lw.histogram(ITEMS, [3]), ValueError, "2 or more edges"),
     (lambda: lw.histogram(ITEMS, range=(2, 1)), ValueError, r"range of \(2, 1\)"),
-    (lambda: lw.histogram(ITEMS, range=5), TypeError, "range of 5"),
+    (lambda: lw.histogram(ITEMS, range=5), TypeError, "range is of type int"),
     (lambda: lw.histogram([0, np.inf]), ValueError, "give a finite range"),
     (lambda: lw.histogram(ITEMS, weights=[1.0]), ValueError, r"weights has shape \(1,\)"),
     (lambda: lw.radix_partition(ITEMS, 2**21), ValueError, "partitions is 2097152; give 1 to 1048576"),
