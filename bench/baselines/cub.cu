@@ -2,6 +2,7 @@
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
 #include <cub/version.cuh>
 #include <cuda/std/functional>
 
@@ -65,6 +66,12 @@ const char* lanewise_baseline_version() {
 }
 
 const char* lanewise_baseline_reduce(baseline_setting* run, const reduce_request* job) {
+  if (job->offsets != nullptr) {
+    if (job->operation != op::sum || !has_types<float>(*job)) return types_not_built;
+    return fault_of(cub::DeviceSegmentedReduce::Sum(run->scratch, run->scratch_bytes,
+                                                    static_cast<const float*>(job->in), static_cast<float*>(job->out),
+                                                    job->segments, job->offsets, job->offsets + 1, run->stream));
+  }
   if (job->operation == op::argmax && job->in_type == dtype::f32) return argmax(*run, *job);
   if (job->operation == op::max && job->in_type == dtype::f32) {
     return fault_of(cub::DeviceReduce::Max(run->scratch, run->scratch_bytes, static_cast<const float*>(job->in),

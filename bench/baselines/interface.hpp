@@ -34,6 +34,8 @@ struct reduce_request {
   const void* in;
   void* out;
   int size;
+  const int* offsets = nullptr;  ///< `segments + 1` of them, or null for the whole array.
+  int segments = 0;
 };
 
 /// A sum.

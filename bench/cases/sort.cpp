@@ -2,25 +2,15 @@
 #include <numeric>
 
 #include "bench/cases.hpp"
+#include "bench/offsets.hpp"
 
 namespace lanewise::bench {
 namespace {
 
 enum class payload : std::uint8_t { none, values, indices };  // Both are u32.
 
-constexpr std::int64_t longest_segment = 1 << 20;
+constexpr std::int64_t longest_segment = 1 << 20;  // That makes the mean 14.
 constexpr std::int64_t power_law = -1;
-
-/// A segment has at least k items with a chance of 1 / k, up to the longest. That makes the mean 14.
-std::vector<std::int64_t> power_law_offsets(workbench& bench, std::int64_t size) {
-  const input random = bench.generated(dtype::u32, {size}, distribution::uniform, 3);
-  const auto* draw = static_cast<const std::uint32_t*>(random.host.data());
-  std::vector<std::int64_t> offsets{0};
-  while (offsets.back() < size) {
-    offsets.push_back(std::min(size, offsets.back() + longest_segment / (1 + *draw++ % longest_segment)));
-  }
-  return offsets;
-}
 
 std::vector<std::int64_t> row_offsets(const shape& matrix) {
   std::vector<std::int64_t> offsets(matrix[0] + 1);
@@ -70,7 +60,7 @@ struct setting {
     std::vector<std::int64_t> offsets;
     if (row > 0) offsets = row_offsets(extents);
     if (length == power_law) {
-      offsets = power_law_offsets(bench, size);
+      offsets = power_law_offsets(bench, size, longest_segment);
       const input segments = given(bench, offsets);
       on_host.segments = segments.host;
       on_device.segments = segments.device;

@@ -1,8 +1,9 @@
-// Reduce: one value for a whole array, or one for each line along an axis. See docs/reduce.md.
+// Reduce: one value for a whole array, or one for each line along an axis or each segment. See docs/reduce.md.
 #pragma once
 
 #include <lanewise/context.hpp>
 #include <lanewise/operation.hpp>
+#include <lanewise/segments.hpp>
 #include <lanewise/view.hpp>
 
 #include <cstddef>
@@ -20,6 +21,7 @@ struct reduce_options {
   int block_size = 0;
   int tile = 0;
   view<std::byte> workspace{};
+  any_const_view segments{};  ///< In place of an axis: offsets, as segments.hpp describes.
 };
 
 /// `out` has one item, or with an axis the shape of `in` without that axis (or with 1 in its place). Any strides work.
@@ -28,6 +30,10 @@ struct reduce_options {
 /// A float sum adds neighbours in pairs, then pairs of pairs and so on, so it has the same bits on every device.
 /// min and max keep the type; argmin and argmax give the first such index as i64. NaN wins all four, as in NumPy, and
 /// all four refuse an empty line.
+///
+/// With segments, `out` is dense and has one item for each. Positions count from the start of the whole array. An empty
+/// segment gives 0 for sum, the type's highest value (infinity for floats) for min, its lowest for max, and -1 for
+/// argmin and argmax. Float sums repeat bit for bit on one device model, but round differently on another.
 ///
 /// A teaching rung adds in an order of its own. "many_blocks", "coarsened" and "warp_shuffle" join their blocks with
 /// atomics, so their rounding, and the sign of a least or greatest zero, may also vary from run to run.

@@ -3,6 +3,7 @@
 
 #include <lanewise/context.hpp>
 #include <lanewise/operation.hpp>
+#include <lanewise/segments.hpp>
 #include <lanewise/view.hpp>
 
 #include <cstddef>
@@ -18,6 +19,8 @@ struct scan_options {
   int block_size = 0;
   int tile = 0;
   view<std::byte> workspace{};
+  /// In place of an axis: offsets, as segments.hpp describes. The scan starts afresh at each, and `out` must be dense.
+  any_const_view segments{};
 };
 
 /// out[i] combines in[0] to in[i]. `out` has as many items as `in`, and with an axis the same shape. Any strides work,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lanewise/context.hpp>
+#include <lanewise/segments.hpp>
 #include <lanewise/view.hpp>
 
 #include <cstddef>
@@ -54,8 +55,5 @@ std::size_t sort_pairs_workspace_bytes(const context& ctx, const any_const_view&
 /// The `.workspace` that the same call to `argsort` needs.
 std::size_t argsort_workspace_bytes(const context& ctx, const any_const_view& keys, const any_view& indices,
                                     const sort_options& options = {});
-
-/// Waits, and throws value_error with the position unless the offsets run from 0 to `size` and never decrease.
-void validate_segments(const context& ctx, const any_const_view& segments, std::int64_t size);
 
 }  // namespace lanewise

@@ -56,9 +56,16 @@ void bind_folds(nb::module_& module) {
     run_beside(in, lend, [&](const context& ctx) { reduce(ctx, in.items, out.items, options); });
   });
 
+  module.def("reduce_segments", [](const lender& lend, const rung& chosen, const operand& in, const operand& out,
+                                   op operation, const operand& segments) {
+    const auto options = with_rung(reduce_options{.op = operation, .segments = segments.items}, chosen);
+    run_beside(in, lend, [&](const context& ctx) { reduce(ctx, in.items, out.items, options); });
+  });
+
   module.def("scan", [](const lender& lend, const rung& chosen, const operand& in, const operand& out, op operation,
-                        std::optional<int> axis, bool exclusive) {
-    const auto options = with_rung(scan_options{.op = operation, .axis = axis}, chosen);
+                        std::optional<int> axis, bool exclusive, std::optional<const operand*> segments) {
+    const auto options = with_rung(
+        scan_options{.op = operation, .axis = axis, .segments = items_of(segments.value_or(nullptr))}, chosen);
     const auto scan = exclusive ? exclusive_scan : inclusive_scan;
     run_beside(in, lend, [&](const context& ctx) { scan(ctx, in.items, out.items, options); });
   });

@@ -1,4 +1,4 @@
-"""Reduce: one value for a whole array, or one for each line along an axis."""
+"""Reduce: one value for a whole array, or one for each line along an axis or each segment."""
 
 import operator
 from typing import Any, TypeAlias
@@ -9,6 +9,7 @@ from . import _core, _types
 from ._call import Call
 from ._catalog import Variant
 from ._core import Operand, Operation
+from ._segments import check_flat, read_segments
 from ._types import Array, Integer, Shape
 
 Axes: TypeAlias = Integer | tuple[Integer, ...] | None
@@ -16,8 +17,10 @@ Axes: TypeAlias = Integer | tuple[Integer, ...] | None
 _POSITIONS = (Operation.argmin, Operation.argmax)
 
 
-def _checked_axes(call: Call, axis: Axes) -> Shape | None:
+def _checked_axes(call: Call, axis: Axes, segments: Array) -> Shape | None:
     """In rising order, or None for all of them."""
+    if segments is not None:
+        check_flat(call, axis)
     if axis is None:
         return None
     rank = len(call.home.shape)
@@ -33,10 +36,30 @@ def _with_ones(shape: Shape, axes: Shape) -> Shape:
     return tuple(1 if axis in axes else extent for axis, extent in enumerate(shape))
 
 
+def _reduce_segments(
+    call: Call, operation: Operation, items: Operand, segments: Array, keepdims: bool, type: str, out: Operand | None
+) -> Operand:
+    if keepdims:
+        raise ValueError(f"{call.operation}: both keepdims and segments are given; the result has one dimension")
+    items, offsets = call.read(items), read_segments(call, segments)
+    result = call.room((offsets.size - 1,), type, out, dense=True)
+    _core.reduce_segments(call.scratch, call.rung, items, result, operation, offsets)
+    return result
+
+
 def _reduce(
-    call: Call, operation: Operation, items: Operand, axes: Shape | None, keepdims: bool, type: str, out: Operand | None
+    call: Call,
+    operation: Operation,
+    items: Operand,
+    axes: Shape | None,
+    segments: Array,
+    keepdims: bool,
+    type: str,
+    out: Operand | None,
 ) -> Operand:
     """Runs the kernels, and returns what they wrote."""
+    if segments is not None:
+        return _reduce_segments(call, operation, items, segments, keepdims, type, out)
     if axes is None:
         if not items.is_dense and operation not in _POSITIONS:
             items = items.in_memory_order()
@@ -62,18 +85,23 @@ def _reduce(
     return result
 
 
-def _extreme(call: Call, operation: Operation, axis: Axes, out: Array, keepdims: bool) -> Array:
+def _extreme(call: Call, operation: Operation, axis: Axes, out: Array, keepdims: bool, segments: Array) -> Array:
     type = call.home.type
-    written = _reduce(call, operation, call.home, _checked_axes(call, axis), keepdims, type, call.open_out(out))
+    # A boolean is a byte, and the minimum of an empty segment is 255.
+    computed = "uint8" if type == "bool" and segments is not None else type
+    axes = _checked_axes(call, axis, segments)
+    written = _reduce(call, operation, call.home, axes, segments, keepdims, computed, call.open_out(out))
     return call.deliver(written, type, out)
 
 
-def _position(call: Call, operation: Operation, axis: Integer | None, out: Array, keepdims: bool) -> Array:
+def _position(
+    call: Call, operation: Operation, axis: Integer | None, out: Array, keepdims: bool, segments: Array
+) -> Array:
     if isinstance(axis, tuple):
         raise TypeError(f"{call.operation}: axis is {axis}; give one axis or None")
-    axes = _checked_axes(call, axis)
+    axes = _checked_axes(call, axis, segments)
     type = call.index_type(call.home.shape[axes[0]] if axes else call.home.size)
-    written = _reduce(call, operation, call.home, axes, keepdims, "int64", call.open_out(out))
+    written = _reduce(call, operation, call.home, axes, segments, keepdims, "int64", call.open_out(out))
     return call.deliver(written, type, out)
 
 
@@ -84,6 +112,7 @@ def sum(
     out: Array = None,
     keepdims: bool = False,
     *,
+    segments: Array = None,
     device: object = None,
     variant: str | Variant | None = None,
     block_size: Integer | None = None,
@@ -94,13 +123,18 @@ def sum(
     Integers and booleans are added in 64 bits and floats in their own type, unless `dtype` or `out` names another.
     Floats are added in pairs, in an order that gives the same bits on the CPU and on any GPU.
 
+    `segments` is a row of integer offsets, as for `sort`. The result then has the sum of each part of the flattened
+    array, 0 for an empty one, and its bits repeat from run to run on one device model.
+
     >>> lw.sum(np.array([[1, 2], [3, 4]], np.uint8), axis=0)
     array([4, 6], dtype=uint64)
     >>> lw.sum(np.float32([0.5, 0.25]), dtype=np.float64)
     np.float64(0.75)
+    >>> lw.sum([3, 1, 2, 7], segments=[0, 3, 3, 4])
+    array([6, 0, 7])
     """
     call = Call("sum", "a", a, device, variant, block_size, tile)
-    axes = _checked_axes(call, axis)
+    axes = _checked_axes(call, axis, segments)
     items, target = call.home, call.open_out(out)
     type = computed = call.library.usable(_types.sum_type("sum", items.type, dtype, target))
     if (items.type, type) not in _types.SUM_KERNELS:
@@ -108,7 +142,7 @@ def sum(
             items = call.converted(items, type)
         else:
             computed = "int64"  # Narrowing the few results costs less than converting every item.
-    return call.deliver(_reduce(call, Operation.sum, items, axes, keepdims, computed, target), type, out)
+    return call.deliver(_reduce(call, Operation.sum, items, axes, segments, keepdims, computed, target), type, out)
 
 
 def min(
@@ -117,6 +151,7 @@ def min(
     out: Array = None,
     keepdims: bool = False,
     *,
+    segments: Array = None,
     device: object = None,
     variant: str | Variant | None = None,
     block_size: Integer | None = None,
@@ -124,12 +159,15 @@ def min(
 ) -> Array:
     """The least item, or the least along some axes, as `numpy.min` gives it: NaN wins, and no items is an error.
 
+    With `segments`, as for `sum`, an empty one gives the type's highest value.
+
     >>> lw.min([[3, 1], [2, 4]])
     np.int64(1)
     >>> lw.min([[3, 1], [2, 4]], axis=1)
     array([1, 2])
     """
-    return _extreme(Call("min", "a", a, device, variant, block_size, tile), Operation.min, axis, out, keepdims)
+    call = Call("min", "a", a, device, variant, block_size, tile)
+    return _extreme(call, Operation.min, axis, out, keepdims, segments)
 
 
 def max(
@@ -138,6 +176,7 @@ def max(
     out: Array = None,
     keepdims: bool = False,
     *,
+    segments: Array = None,
     device: object = None,
     variant: str | Variant | None = None,
     block_size: Integer | None = None,
@@ -145,12 +184,15 @@ def max(
 ) -> Array:
     """The greatest item, or the greatest along some axes, as `numpy.max` gives it: NaN wins, and no items is an error.
 
+    With `segments`, as for `sum`, an empty one gives the type's lowest value.
+
     >>> lw.max([[3, 1], [2, 4]])
     np.int64(4)
     >>> lw.max([[3, 1], [2, 4]], axis=1)
     array([3, 4])
     """
-    return _extreme(Call("max", "a", a, device, variant, block_size, tile), Operation.max, axis, out, keepdims)
+    call = Call("max", "a", a, device, variant, block_size, tile)
+    return _extreme(call, Operation.max, axis, out, keepdims, segments)
 
 
 def argmin(
@@ -159,6 +201,7 @@ def argmin(
     out: Array = None,
     *,
     keepdims: bool = False,
+    segments: Array = None,
     device: object = None,
     variant: str | Variant | None = None,
     block_size: Integer | None = None,
@@ -166,12 +209,13 @@ def argmin(
 ) -> Array:
     """The position of the first least item, or of the first NaN, as `numpy.argmin` gives it.
 
-    With no axis, that is a position in the flattened array.
+    With no axis, that is a position in the flattened array. So it is with `segments`, where an empty one gives -1.
 
     >>> lw.argmin([7, 2, 2])
     np.int64(1)
     """
-    return _position(Call("argmin", "a", a, device, variant, block_size, tile), Operation.argmin, axis, out, keepdims)
+    call = Call("argmin", "a", a, device, variant, block_size, tile)
+    return _position(call, Operation.argmin, axis, out, keepdims, segments)
 
 
 def argmax(
@@ -180,6 +224,7 @@ def argmax(
     out: Array = None,
     *,
     keepdims: bool = False,
+    segments: Array = None,
     device: object = None,
     variant: str | Variant | None = None,
     block_size: Integer | None = None,
@@ -187,9 +232,10 @@ def argmax(
 ) -> Array:
     """The position of the first greatest item, or of the first NaN, as `numpy.argmax` gives it.
 
-    With no axis, that is a position in the flattened array.
+    With no axis, that is a position in the flattened array. So it is with `segments`, where an empty one gives -1.
 
     >>> lw.argmax([2, 7, 7])
     np.int64(1)
     """
-    return _position(Call("argmax", "a", a, device, variant, block_size, tile), Operation.argmax, axis, out, keepdims)
+    call = Call("argmax", "a", a, device, variant, block_size, tile)
+    return _position(call, Operation.argmax, axis, out, keepdims, segments)

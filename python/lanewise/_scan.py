@@ -9,6 +9,7 @@ from . import _core, _types
 from ._call import Call
 from ._catalog import Variant
 from ._core import Operand, Operation
+from ._segments import check_flat, read_segments
 from ._types import Array, Integer
 
 
@@ -18,26 +19,34 @@ def _scan(
     items: Operand,
     axis: Integer | None,
     exclusive: bool,
+    segments: Array,
     type: str,
     out: Operand | None,
 ) -> Operand:
     """Runs the kernel, and returns what it wrote."""
+    if segments is not None:
+        check_flat(call, axis)
+        axis = None
     shape = items.shape
     # NumPy scans a 0-d array as one item.
     along = None if axis is None else normalize_axis_index(operator.index(axis), len(shape) or 1, call.operation)
     if along is None or not shape:
         along, shape = None, (items.size,)
     items = call.read(items)
-    result = call.room(shape, type, out, replaces=items)
-    _core.scan(call.scratch, call.rung, items, result, operation, along, bool(exclusive))
+    offsets = None if segments is None else read_segments(call, segments)
+    result = call.room(shape, type, out, dense=offsets is not None, replaces=items)
+    _core.scan(call.scratch, call.rung, items, result, operation, along, bool(exclusive), offsets)
     return result
 
 
-def _extremes(call: Call, operation: Operation, axis: Integer | None, exclusive: bool, out: Array) -> Array:
+def _extremes(
+    call: Call, operation: Operation, axis: Integer | None, exclusive: bool, out: Array, segments: Array
+) -> Array:
     type = call.home.type
     # A boolean is a byte, and an exclusive minimum starts at 255.
     computed = "uint8" if type == "bool" else type
-    return call.deliver(_scan(call, operation, call.home, axis, exclusive, computed, call.open_out(out)), type, out)
+    written = _scan(call, operation, call.home, axis, exclusive, segments, computed, call.open_out(out))
+    return call.deliver(written, type, out)
 
 
 def cumsum(
@@ -47,6 +56,7 @@ def cumsum(
     out: Array = None,
     *,
     exclusive: bool = False,
+    segments: Array = None,
     device: object = None,
     variant: str | Variant | None = None,
     block_size: Integer | None = None,
@@ -56,9 +66,12 @@ def cumsum(
 
     Integers and booleans are added in 64 bits and floats in their own type, unless `dtype` or `out` names another.
     `out` may be `a` itself. With `exclusive`, each sum leaves out its own item, so the first is 0.
+    `segments` is a row of integer offsets into the flattened array, as for `sort`. The sum starts afresh at each.
 
     >>> lw.cumsum([3, 1, 2])
     array([3, 4, 6])
+    >>> lw.cumsum([3, 1, 2, 7], segments=[0, 2, 4])
+    array([3, 4, 2, 9])
     >>> lw.cumsum(np.array([[3, 1], [2, 4]], np.int32), axis=1, dtype=np.int32, exclusive=True)
     array([[0, 3],
            [0, 2]], dtype=int32)
@@ -68,7 +81,7 @@ def cumsum(
     type = call.library.usable(_types.sum_type("cumsum", items.type, dtype, target))
     if (items.type, type) not in _types.SUM_KERNELS:
         items = call.converted(items, type)
-    return call.deliver(_scan(call, Operation.sum, items, axis, exclusive, type, target), type, out)
+    return call.deliver(_scan(call, Operation.sum, items, axis, exclusive, segments, type, target), type, out)
 
 
 def cummin(
@@ -77,6 +90,7 @@ def cummin(
     out: Array = None,
     *,
     exclusive: bool = False,
+    segments: Array = None,
     device: object = None,
     variant: str | Variant | None = None,
     block_size: Integer | None = None,
@@ -85,12 +99,13 @@ def cummin(
     """The running minimum along an axis, or of the flattened array. It stays NaN from the first NaN on.
 
     With an axis this is `numpy.minimum.accumulate`. With `exclusive`, each result leaves out its own item, so the
-    first is the type's highest value.
+    first is the type's highest value. It starts afresh at each of `segments`, as in `cumsum`.
 
     >>> lw.cummin([3, 1, 4, 0])
     array([3, 1, 1, 0])
     """
-    return _extremes(Call("cummin", "a", a, device, variant, block_size, tile), Operation.min, axis, exclusive, out)
+    call = Call("cummin", "a", a, device, variant, block_size, tile)
+    return _extremes(call, Operation.min, axis, exclusive, out, segments)
 
 
 def cummax(
@@ -99,6 +114,7 @@ def cummax(
     out: Array = None,
     *,
     exclusive: bool = False,
+    segments: Array = None,
     device: object = None,
     variant: str | Variant | None = None,
     block_size: Integer | None = None,
@@ -107,9 +123,10 @@ def cummax(
     """The running maximum along an axis, or of the flattened array. It stays NaN from the first NaN on.
 
     With an axis this is `numpy.maximum.accumulate`. With `exclusive`, each result leaves out its own item, so the
-    first is the type's lowest value.
+    first is the type's lowest value. It starts afresh at each of `segments`, as in `cumsum`.
 
     >>> lw.cummax([3, 1, 4, 0])
     array([3, 3, 4, 4])
     """
-    return _extremes(Call("cummax", "a", a, device, variant, block_size, tile), Operation.max, axis, exclusive, out)
+    call = Call("cummax", "a", a, device, variant, block_size, tile)
+    return _extremes(call, Operation.max, axis, exclusive, out, segments)

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from numpy.lib.array_utils import normalize_axis_index
 
-from . import _core, _types
+from . import _core
 from ._call import Call, whole_number
 from ._catalog import Variant
 from ._core import Operand
-from ._libraries import library_of
+from ._segments import read_segments
 from ._types import Array, Integer, Shape
 
 Kind: TypeAlias = Literal["quicksort", "mergesort", "heapsort", "stable"]
@@ -26,27 +26,6 @@ class _Order(NamedTuple):
 
     def result_shape(self, keys: Operand) -> Shape:
         return (keys.size,) if self.axis is None else keys.shape
-
-
-def _checked_segments(call: Call, segments: Array) -> Operand:
-    offsets = call.open("segments", segments)
-    if len(offsets.shape) != 1 or offsets.size == 0:
-        raise ValueError(
-            f"{call.operation}: segments has shape {offsets.shape}; give a row of offsets from 0 to {call.home.size}"
-        )
-    if offsets.type not in _types.INTEGERS:
-        raise TypeError(f"{call.operation}: segments has items of {offsets.type}; give integers")
-    if offsets.type != "uint64":
-        offsets = call.converted(offsets, "int64")
-    if not offsets.is_dense:
-        strided, offsets = offsets, library_of(offsets.source).empty(offsets, offsets.shape, offsets.type)
-        _core.copy(strided, offsets)
-    if offsets.place.device == "cpu" or not call.home.place.is_capturing():  # A graph cannot wait for the answer.
-        try:
-            _core.validate_segments(offsets, call.home.size)
-        except ValueError as fault:
-            raise ValueError(f"{call.operation}: in segments, {str(fault).partition(': ')[2]}") from None
-    return offsets
 
 
 def _order(
@@ -71,7 +50,7 @@ def _order(
             along = None
     if segments is not None and along is not None:
         raise ValueError(f"{name}: segments is given for keys of shape {shape}; give axis=None to flatten them")
-    offsets = None if segments is None else call.read(_checked_segments(call, segments))
+    offsets = None if segments is None else read_segments(call, segments)
     return _Order(bool(descending), along, offsets, first_bit, past_bit)
 
 

@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 #include "cli/job.hpp"
+#include "cli/segments.hpp"
 #include "cli/summary.hpp"
 #include "io/words.hpp"
 
@@ -16,24 +17,31 @@ class reduce_command final : public computing_command {
     static constexpr op operations[] = {op::sum, op::min, op::max, op::argmin, op::argmax};
     arguments.choice("--op", "What to compute (default sum)", options_.op, operations);
     declare_axis(arguments, options_.axis);
+    segment_flags_.declare(arguments, "Reduce each run between these offsets, from 0 to the size");
     flags_.declare(arguments);
   }
 
   void run() override {
+    segment_flags_.settle(options_.axis);
     job work(name, flags_);
     io::output_file* file = work.claim_output("-o", flags_.output);
     const array input = work.read_input();
-    array result(context::cpu(), fold_type(options_.op, input.type(), flags_.out_type), result_shape(input));
+    const segment_offsets segments = segment_flags_.read(work, input.size());
+    array result(context::cpu(), fold_type(options_.op, input.type(), flags_.out_type),
+                 segments.offsets ? shape{segments.offsets->size() - 1} : result_shape(input));
 
     const any_const_view in = work.input_view(input);
     const any_view out = work.output_view(result);
-    work.compute([&] { reduce(work.device(), in, out, flags_.with_rung(options_)); });
-    work.check([&] { return workloads::check_reduce(input.view(), result.view(), options_); });
+    const reduce_options on_host = with_segments(options_, segments.on_host());
+    const reduce_options on_device = with_segments(flags_.with_rung(options_), segments.on_device);
+    work.compute([&] { reduce(work.device(), in, out, on_device); });
+    work.check([&] { return workloads::check_reduce(input.view(), result.view(), on_host); });
 
     work.save(file, result);
     const auto describe = [&](json& report) {
       report.set("op", name_of(options_.op));
       if (result.extents().empty()) report.set("value", json::item(result, 0));
+      report.set("segments", segments.count());
       describe_array(report, result);
     };
     work.finish(describe, [&] { return array_summary(result); });
@@ -55,6 +63,7 @@ class reduce_command final : public computing_command {
   }
 
   reduce_options options_;
+  segment_flags segment_flags_;
 };
 
 }  // namespace

@@ -1,22 +1,13 @@
-#include <algorithm>
-
 #include "cli/command.hpp"
 #include "cli/job.hpp"
 #include "cli/pairs.hpp"
+#include "cli/segments.hpp"
 #include "cli/summary.hpp"
 #include "io/words.hpp"
 #include "runtime/types.hpp"
 
 namespace lanewise::cli {
 namespace {
-
-/// SciPy, for one, saves its offsets in 32 bits.
-array as_i64(const array& integers) {
-  array wide(context::cpu(), dtype::i64, integers.extents());
-  detail::with_type(integers.type(),
-                    [&]<class T>(T) { std::ranges::copy(integers.items<T>(), wide.items<std::int64_t>().begin()); });
-  return wide;
-}
 
 class sort_command final : public computing_command {
  public:
@@ -28,9 +19,7 @@ class sort_command final : public computing_command {
     arguments.flag("--descending", "The greatest first; NaN still comes last", options_.descending);
     arguments.text("--indices", "FILE", "Write the position that each sorted key had", indices_path_);
     declare_axis(arguments, options_.axis);
-    arguments.text("--segments", "FILE", "Sort apart the runs between these offsets, from 0 to the size",
-                   segments_path_);
-    arguments.text("--segments-column", "NAME|INDEX", "Read one column of the offsets", segments_column_);
+    segment_flags_.declare(arguments, "Sort apart the runs between these offsets, from 0 to the size");
     value_flags_.declare(arguments);
     arguments.integer("--start-bit", "B", "The lowest bit of an integer key that counts (default 0)",
                       options_.start_bit, 0, 63);
@@ -48,15 +37,10 @@ class sort_command final : public computing_command {
     const array keys = work.read_input();
     check_keys(keys);
     const array values = read_values(work, keys);
-    std::optional<array> segments;
-    if (!segments_path_.empty()) segments = read_segments(work, keys.size());
+    const segment_offsets segments = segment_flags_.read(work, keys.size());
 
-    sort_options on_host = options_;
-    sort_options on_device = flags_.with_rung(options_);
-    if (segments) {
-      on_host.segments = segments->view();
-      on_device.segments = work.input_view(*segments);
-    }
+    const sort_options on_host = with_segments(options_, segments.on_host());
+    const sort_options on_device = with_segments(flags_.with_rung(options_), segments.on_device);
     const any_const_view keys_in = work.input_view(keys);
     const any_const_view values_in = work.input_view(values);
     // With no axis the results are flat, as NumPy's are with axis=None.
@@ -89,7 +73,7 @@ class sort_command final : public computing_command {
       report.set("descending", options_.descending);
       report.set("start_bit", options_.start_bit);
       report.set("end_bit", options_.end_bit.value_or(8 * size_of(keys.type())));
-      report.set("segments", segments ? json(segments->size() - 1) : json());
+      report.set("segments", segments.count());
       describe_array(report, sorted_keys);
     };
     work.finish(describe, [&] { return array_summary(sorted_keys); });
@@ -98,9 +82,7 @@ class sort_command final : public computing_command {
  private:
   void settle_flags() const {
     value_flags_.settle();
-    if (segments_path_.empty() && !segments_column_.empty())
-      throw usage_error("--segments-column needs --segments FILE");
-    if (options_.axis && !segments_path_.empty()) throw usage_error("--axis and --segments are both given; give one");
+    segment_flags_.settle(options_.axis);
     if (options_.end_bit && *options_.end_bit <= options_.start_bit) {
       throw usage_error("--start-bit is {} and --end-bit is {}, which leaves no bit; the end is one past the highest",
                         options_.start_bit, *options_.end_bit);
@@ -133,28 +115,10 @@ class sort_command final : public computing_command {
     return values;
   }
 
-  array read_segments(job& work, std::int64_t size) const {
-    array offsets = work.read_other(segments_path_, segments_column_, dtype::i64);
-    const shape& extents = offsets.extents();
-    if (offsets.size() == 0 || extents.empty() || std::ranges::max(extents) != offsets.size()) {
-      io::refuse(segments_path_, "has shape {}; give one row or column of offsets, from 0 to {}",
-                 io::shape_text(extents), size);
-    }
-    if (detail::is_float(offsets.type())) {
-      io::refuse(segments_path_, "holds {}; save the offsets as integers", name_of(offsets.type()));
-    }
-    if (size_of(offsets.type()) < 8) offsets = as_i64(offsets);
-    try {
-      validate_segments(context::cpu(), offsets.view(), size);
-    } catch (const value_error& failure) {
-      io::refuse_in_place_of(segments_path_, failure);
-    }
-    return offsets;
-  }
-
   sort_options options_;
   value_flags value_flags_;
-  std::string indices_path_, segments_path_, segments_column_;
+  segment_flags segment_flags_;
+  std::string indices_path_;
 };
 
 }  // namespace

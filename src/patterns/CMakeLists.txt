@@ -8,4 +8,4 @@ lanewise_pattern(histogram RUNGS global_atomics private_global private_shared co
 lanewise_pattern(partition RUNGS three_kernels block_reservation tuned)
 lanewise_pattern(sort RUNGS one_bit one_kernel coalesced multi_bit coarsened onesweep tuned)
 
-target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp)
+target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp segments/checks.cpp)

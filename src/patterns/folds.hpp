@@ -105,6 +105,18 @@ struct position_fold {
   LANEWISE_HOST_DEVICE input padding() const { return order.padding(); }
 };
 
+/// For segments, where no items is a state like any other, on either side, and its position is -1.
+template <class T>
+struct optional_position_fold : position_fold<T> {
+  using typename position_fold<T>::state;
+
+  explicit optional_position_fold(const position_fold<T>& fold) : position_fold<T>(fold) { this->identity.index = -1; }
+
+  LANEWISE_HOST_DEVICE state operator()(state a, state b) const {
+    return a.index < 0 || this->order.beats(b.value, a.value) ? b : a;
+  }
+};
+
 /// Calls `function(fold)` for a sum whose types have been checked.
 template <class Function>
 void with_sum_fold(dtype in, dtype out, bool keep_negative_zero, Function&& function) {

@@ -1,6 +1,7 @@
 #include <lanewise/detail/host_device.hpp>
 
 #include "runtime/types.hpp"
+#include "workloads/check_segments.hpp"
 #include "workloads/verdicts.hpp"
 
 namespace lanewise::workloads {
@@ -58,6 +59,7 @@ void check_float_sums(const items& in, const items& out, std::int64_t first, con
 }  // namespace
 
 verdict check_reduce(const any_const_view& in, const any_const_view& out, const reduce_options& options) {
+  if (options.segments.given()) return check_segmented_reduce(in, out, options);
   const dense_items lines(in, options.axis);
   const dense_items results(out);
   findings found("out");

@@ -1,6 +1,7 @@
 #include <lanewise/detail/host_device.hpp>
 
 #include "runtime/types.hpp"
+#include "workloads/check_segments.hpp"
 #include "workloads/verdicts.hpp"
 
 namespace lanewise::workloads {
@@ -77,6 +78,7 @@ void check_float_sums(const scanned& job, double serial, findings& found) {
 
 verdict check_scan(const any_const_view& in, const any_const_view& out, bool exclusive, const scan_options& options) {
   if (in.size() == 0) return {};
+  if (options.segments.given()) return check_segmented_scan(in, out, exclusive, options);
   const dense_items terms(in, options.axis);
   const dense_items results(out, options.axis);
   const std::int64_t length = terms.length;

@@ -16,11 +16,12 @@ names selected(const names& prefixes, device_kind device, selection wanted = sel
 }
 
 TEST(cases, main_names_never_change) {
-  EXPECT_EQ(selected({"reduce/", "scan/", "histogram/", "partition/"}, device_kind::cuda),
-            (names{"reduce/f32/2^20", "reduce/f32/2^28", "scan/u32/2^28", "scan/f32/2^20", "scan/f32/2^28",
-                   "histogram/u8/256/2^28", "histogram/f32/256/2^28", "histogram/f32/4096/2^28",
-                   "histogram/f32/65536/2^28", "partition/u32/256/2^28", "partition/u32/1024/2^28",
-                   "partition/u32/4096/2^28", "partition/u32/256/2^28/stable"}));
+  EXPECT_EQ(
+      selected({"reduce/", "scan/", "histogram/", "partition/"}, device_kind::cuda),
+      (names{"reduce/f32/2^20", "reduce/f32/2^28", "reduce/f32/2^26/segmented", "reduce/f32/2^26/segmented_in_both",
+             "scan/u32/2^28", "scan/f32/2^20", "scan/f32/2^28", "histogram/u8/256/2^28", "histogram/f32/256/2^28",
+             "histogram/f32/4096/2^28", "histogram/f32/65536/2^28", "partition/u32/256/2^28", "partition/u32/1024/2^28",
+             "partition/u32/4096/2^28", "partition/u32/256/2^28/stable"}));
   EXPECT_EQ(selected({"sort/"}, device_kind::cuda),
             (names{"sort/u32/2^16", "sort/u32/2^28", "sort/u32/2^28/skewed", "sort/u64/2^28", "sort/u32+u32/2^28"}));
   EXPECT_EQ(selected({"cpu/scan", "cpu/partition", "cpu/sort"}, device_kind::cuda),

@@ -1,4 +1,5 @@
 #include "conformance/cases.hpp"
+#include "conformance/segment_cases.hpp"
 #include "runtime/message.hpp"
 #include "runtime/types.hpp"
 
@@ -83,6 +84,7 @@ std::vector<trial> fold_samples(fold_kind kind, const fold& other) {
                              {other, {301, 203}, 0}};
   std::vector<trial> samples;
   for (const fold_case& each : cases) samples.push_back(trial_of(each));
+  for (const trial& each : segmented_samples(kind, other)) samples.push_back(each);
   return samples;
 }
 

@@ -203,6 +203,27 @@ TEST_P(huge, crowded_bytes) { check_one_crowd<std::uint8_t>({256}, {256}); }
 
 TEST_P(huge, many_pairs) { check_pairs((1 << 29) + 1); }
 
+TEST_P(huge, segments) {
+  array ones(ctx(), u8, {most});
+  fill_on_device(ones, std::uint8_t{1});
+  const auto offsets = to_device(ctx(), shape{0, 5, two_to_31 + 6, two_to_31 + 6, most - 1, most});
+  const auto reduced = [&](op operation, const shape& expected) {
+    buffer<std::int64_t> results(ctx(), 5);
+    reduce(ctx(), ones.view(), results, {.op = operation, .segments = offsets});
+    return first_difference("out", to_host(ctx(), results), values(expected.begin(), expected.end()));
+  };
+  attempt("segmented sum of 2^32 + 1 ones", [&] { return reduced(op::sum, {5, two_to_31 + 1, 0, two_to_31 - 6, 1}); });
+  attempt("segmented argmin of them", [&] { return reduced(op::argmin, {0, 5, -1, two_to_31 + 6, most - 1}); });
+  attempt("segmented scan of them in place", [&] {
+    inclusive_scan(ctx(), ones.view(), ones.view(), {.segments = offsets});
+    const auto sum_at = [&](std::int64_t place) {
+      return to_host(ctx(), ones.items<std::uint8_t>().subspan(place, 1))[0];
+    };
+    return differs("the second segment's last sum", sum_at(two_to_31 + 5), 1) +
+           differs("the fourth's", sum_at(most - 2), 250) + differs("the fifth's", sum_at(most - 1), 1);
+  });
+}
+
 LANEWISE_RUN_ON(huge, at_full_speed(device_targets()));
 
 class huge_words : public huge {

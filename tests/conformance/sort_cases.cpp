@@ -1,8 +1,5 @@
-#include <lanewise/detail/host_device.hpp>
-
-#include <numeric>
-
 #include "conformance/cases.hpp"
+#include "conformance/segment_cases.hpp"
 #include "harness/key_fillers.hpp"
 #include "runtime/message.hpp"
 
@@ -10,20 +7,6 @@ namespace lanewise::tests {
 namespace {
 
 using detail::message;
-
-/// Whole rounds of the lengths, so those of the last round may be cut short or empty.
-operand offsets_of(const shape& lengths, std::int64_t size, int offset) {
-  const std::int64_t round = std::max<std::int64_t>(std::reduce(lengths.begin(), lengths.end()), 1);
-  const std::int64_t count = std::max<std::int64_t>(detail::divide_up(size, round), 1) * std::ssize(lengths);
-  const filler offsets{message("of lengths ", std::span(lengths)), [=](const any_view& to, std::uint64_t) {
-                         auto* starts = static_cast<std::int64_t*>(to.data());
-                         starts[0] = 0;
-                         for (std::int64_t segment = 0; segment < count; ++segment) {
-                           starts[segment + 1] = std::min(starts[segment] + lengths[segment % lengths.size()], size);
-                         }
-                       }};
-  return {"segments", size % 3 == 0 ? dtype::u64 : dtype::i64, {count + 1}, at_offset(offset), offsets};
-}
 
 std::vector<operand> operands_of(const sort_case& job) {
   std::vector<operand> operands{{"keys", job.type, job.extents, job.in, job.fill}};

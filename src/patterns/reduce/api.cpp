@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "patterns/reduce/problem.hpp"
+#include "patterns/segments/checks.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/ladder.hpp"
 #include "runtime/message.hpp"
@@ -27,8 +28,33 @@ problem describe(const char* operation, const any_const_view& in, void* out, dty
   return {options.op, in.type(), out_type, in.data(), out, layout, false, {options.block_size, options.tile}};
 }
 
+problem describe_segmented(const context& ctx, const any_const_view& in, const any_view& out,
+                           const reduce_options& options) {
+  constexpr const char* operation = "reduce";
+  const segment_list segments = checked_segments(ctx, operation, options.segments, options.axis, in.size());
+  check_size(operation, {"out", out}, segments.count, "one for each segment");
+  check_input(ctx, operation, {"in", in});
+  check_output(ctx, operation, {"out", out});
+  check_disjoint(operation, {"in", in}, {"out", out});
+  check_segmented_output(operation, options.segments, out);
+  check_workspace(operation, options.workspace, {{"in", in}, {"out", out}, {"segments", options.segments}});
+  check_fold_types(operation, options.op, in.type(), out.type());
+  return {.operation = options.op,
+          .in_type = in.type(),
+          .out_type = out.type(),
+          .in = in.data(),
+          .out = out.data(),
+          .layout = {{.length = in.size(), .start = {}, .item = flat_map({"in", in})}, {}},
+          .skip_nan = false,
+          .rung = {options.block_size, options.tile},
+          .segments = segments};
+}
+
 plan<problem> prepare(const context& ctx, const any_const_view& in, const any_view& out,
                       const reduce_options& options) {
+  if (options.segments.given()) {
+    return {ctx, "reduce", rungs(), options.variant, describe_segmented(ctx, in, out, options)};
+  }
   const reduce_layout layout = check_reduce(ctx, "reduce", {"in", in}, {"out", out}, options.axis);
   check_workspace("reduce", options.workspace, {{"in", in}, {"out", out}});
   return {ctx, "reduce", rungs(), options.variant, describe("reduce", in, out.data(), out.type(), layout, options)};
@@ -40,6 +66,9 @@ void fetch(const context& ctx, const char* operation, const any_const_view& in, 
            const reduce_options& options, bool skip_nan, Function take) {
   if (options.axis) {
     throw value_error(message(operation, ": axis is ", *options.axis, ", but it returns one value; use reduce"));
+  }
+  if (options.segments.given()) {
+    throw value_error(message(operation, ": segments is given, but it returns one value; use reduce"));
   }
   ctx.backend().refuse_capture(operation);
   void* mailbox = ctx.backend().mailbox();

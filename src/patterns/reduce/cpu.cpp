@@ -7,6 +7,7 @@
 #include "patterns/cpu_threads.hpp"
 #include "patterns/reduce/cpu_blocks.hpp"
 #include "patterns/reduce/problem.hpp"
+#include "patterns/segments/cpu.hpp"
 
 namespace lanewise::patterns::reduce {
 namespace {
@@ -201,6 +202,11 @@ void reduce_lines(call& run, const problem& job, const schedule& plan, const Fol
 }
 
 void solve(call& run, const problem& job) {
+  if (job.segments.given()) {
+    return with_segment_arrays(run, job, [&](const auto& fold, const auto* in, auto* out) {
+      reduce_segments_on_cpu(run, fold, in, job.layout.in.length, job.segments, out);
+    });
+  }
   const lines& in = job.layout.in;
   if (in.count == 0 || in.length == 0) {
     const int bytes = size_of(job.out_type);

@@ -1,4 +1,5 @@
-// The serial oracle for reduce. It also defines the order of a float sum, which the tuned variants match bit for bit.
+// The serial oracle for reduce. It also defines the order of a float sum, which the tuned variants match bit for bit
+// unless there are segments.
 #include <bit>
 
 #include "patterns/reduce/problem.hpp"
@@ -20,33 +21,33 @@ Sum pairwise_sum(const In* line, const index_map& item, std::int64_t first, std:
 template <class In, class Sum>
 void sum_lines(const problem& job) {
   const lines& in = job.layout.in;
-  for (std::int64_t line = 0; line < in.count; ++line) {
+  for_each_run(in, job.segments, [&](std::int64_t result, std::int64_t line, std::int64_t first, std::int64_t end) {
     const In* items = in.length > 0 ? static_cast<const In*>(job.in) + in.start(line) : nullptr;
     // Adding to zero turns a sum of -0.0 into 0.0, as in NumPy.
-    static_cast<Sum*>(job.out)[job.layout.out(line)] =
-        wrapping_add(Sum{}, pairwise_sum<Sum>(items, in.item, 0, in.length));
-  }
+    static_cast<Sum*>(job.out)[job.layout.out(result)] =
+        wrapping_add(Sum{}, pairwise_sum<Sum>(items, in.item, first, end - first));
+  });
 }
 
 template <class T>
 void find_extremes(const problem& job) {
   const lines& in = job.layout.in;
-  for (std::int64_t line = 0; line < in.count; ++line) {
+  for_each_run(in, job.segments, [&](std::int64_t result, std::int64_t line, std::int64_t first, std::int64_t end) {
     const auto item = [&](std::int64_t index) {
       const T value = static_cast<const T*>(job.in)[in.start(line) + in.item(index)];
       if (!job.skip_nan || !std::isnan(value)) return value;
       return static_cast<T>(std::numeric_limits<T>::infinity() * (job.operation == op::min ? 1 : -1));
     };
-    std::int64_t best = 0;
-    for (std::int64_t index = 1; index < in.length; ++index) {
+    std::int64_t best = first < end ? first : -1;
+    for (std::int64_t index = first + 1; index < end; ++index) {
       if (replaces(job.operation, item(index), item(best))) best = index;
     }
     if (job.operation == op::min || job.operation == op::max) {
-      static_cast<T*>(job.out)[job.layout.out(line)] = item(best);
+      static_cast<T*>(job.out)[job.layout.out(result)] = best < 0 ? identity_of<T>(job.operation) : item(best);
     } else {
-      static_cast<std::int64_t*>(job.out)[job.layout.out(line)] = best;
+      static_cast<std::int64_t*>(job.out)[job.layout.out(result)] = best;
     }
-  }
+  });
 }
 
 void solve(call& run, const problem& job) {

@@ -4,16 +4,11 @@
 #include <type_traits>
 
 #include "patterns/reduce/problem.hpp"
-#include "patterns/source.hpp"
 #include "patterns/teaching_sums.cuh"
 
 namespace lanewise::patterns::reduce::inline LANEWISE_BACKEND {
 
 inline std::int64_t size_in(const problem& job) { return job.layout.in.length; }
-
-inline const void* dense_input(call& run, const problem& job) {
-  return source{job.in, job.in_type, size_in(job), job.layout.in.item}.dense(run);
-}
 
 /// Calls `function(in, out)` with the arrays of a sum.
 template <class Function>
@@ -32,6 +27,7 @@ template <class... Own>
 const char* unmet(const problem& job, const Own&... own) {
   return first_unmet({options_in_range(job.rung),
                       {job.layout.in.count == 1, "it takes a whole array, with no axis"},
+                      {!job.segments.given(), "it takes a whole array, with no segments"},
                       has_rung_types(job.in_type, job.out_type),
                       own...});
 }

@@ -1,13 +1,19 @@
 // The shipped reduce for the built-in types. Its kernels are templates that users instantiate too: see
-// lanewise/detail/reduce_tiles.cuh.
+// lanewise/detail/reduce_tiles.cuh. Segments have kernels of their own, in patterns/segments/.
 #include <lanewise/detail/reduce.cuh>
 
 #include "patterns/reduce/problem.hpp"
+#include "patterns/segments/reduce.cuh"
 
 namespace lanewise::patterns::reduce::inline LANEWISE_BACKEND {
 namespace {
 
 void solve(call& run, const problem& job) {
+  if (job.segments.given()) {
+    return with_segment_arrays(run, job, [&](const auto& fold, const auto* in, auto* out) {
+      reduce_segments(run, fold, in, job.layout.in.length, job.segments, out);
+    });
+  }
   with_fold(job, [&]<class Fold>(const Fold& fold) {
     reduce_lines(run, fold, static_cast<const typename Fold::input*>(job.in),
                  static_cast<typename Fold::output*>(job.out), job.layout);

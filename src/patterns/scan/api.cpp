@@ -3,6 +3,7 @@
 #include <lanewise/scan.hpp>
 
 #include "patterns/scan/problem.hpp"
+#include "patterns/segments/checks.hpp"
 #include "runtime/ladder.hpp"
 #include "runtime/message.hpp"
 
@@ -19,6 +20,12 @@ plan<problem> prepare(const context& ctx, bool exclusive, const any_const_view& 
     throw value_error(message(operation, ": op is ", options.op, "; a scan takes sum, min or max"));
   }
   check_fold_types(operation, options.op, in.type(), out.type());
+  segment_list segments;
+  if (options.segments.given()) {
+    segments = checked_segments(ctx, operation, options.segments, options.axis, in.size());
+    check_segmented_output(operation, options.segments, out);
+    check_workspace(operation, options.workspace, {{"segments", options.segments}});
+  }
   const problem job{.operation = options.op,
                     .exclusive = exclusive,
                     .in_type = in.type(),
@@ -26,7 +33,8 @@ plan<problem> prepare(const context& ctx, bool exclusive, const any_const_view& 
                     .in = in.data(),
                     .out = out.data(),
                     .layout = check_scan(ctx, operation, {"in", in}, {"out", out}, options.axis),
-                    .rung = {options.block_size, options.tile}};
+                    .rung = {options.block_size, options.tile},
+                    .segments = segments};
   check_workspace(operation, options.workspace, {{"in", in}, {"out", out}});
   return {ctx, operation, rungs(), options.variant, job};
 }

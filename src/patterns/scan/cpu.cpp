@@ -1,6 +1,7 @@
 // Scan on the CPU, in one pass over memory. A thread scans a tile into a buffer that stays in its cache, posts the
 // tile's total, learns that of the tiles before, and adds it as it writes the tile out. Tiles are fixed by index, so
 // floats round the same with any number of threads. Columns are scanned many abreast, a row at a time.
+#include "patterns/segments/cpu.hpp"
 #include "patterns/cpu_lines.hpp"
 #include "patterns/cpu_threads.hpp"
 #include "patterns/scan/cpu_blocks.hpp"
@@ -140,6 +141,11 @@ struct scanner {
 };
 
 void solve(call& run, const problem& job) {
+  if (job.segments.given()) {
+    return with_segment_arrays(run, job, [&](const auto& fold, const auto* in, auto* out) {
+      scan_segments_on_cpu(run, fold, in, job.layout.in.length, job.segments, out, job.exclusive);
+    });
+  }
   const lines& in = job.layout.in;
   const std::int64_t size = in.count * in.length;
   if (size == 0) return;

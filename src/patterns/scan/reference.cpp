@@ -6,14 +6,6 @@ namespace lanewise::patterns::scan {
 namespace {
 
 template <class T>
-T identity_of(op operation) {
-  using limits = std::numeric_limits<T>;
-  if (operation == op::sum) return T{};
-  if (operation == op::min) return limits::has_infinity ? limits::infinity() : limits::max();
-  return limits::has_infinity ? static_cast<T>(-limits::infinity()) : limits::lowest();
-}
-
-template <class T>
 T combine(op operation, T running, T item) {
   if (operation == op::sum) return wrapping_add(running, item);
   return replaces(operation, item, running) ? item : running;
@@ -21,16 +13,18 @@ T combine(op operation, T running, T item) {
 
 template <class In, class Out>
 void scan_lines(const problem& job) {
-  const auto& [in, out] = job.layout;
-  for (std::int64_t line = 0; line < in.count && in.length > 0; ++line) {
+  const lines& in = job.layout.in;
+  const lines& out = job.layout.out;
+  if (in.length == 0) return;
+  for_each_run(in, job.segments, [&](std::int64_t, std::int64_t line, std::int64_t first, std::int64_t end) {
     Out running = identity_of<Out>(job.operation);
-    for (std::int64_t index = 0; index < in.length; ++index) {
+    for (std::int64_t index = first; index < end; ++index) {
       const auto item = static_cast<Out>(static_cast<const In*>(job.in)[in.start(line) + in.item(index)]);
       const Out before = running;
-      running = index == 0 && !job.exclusive ? item : combine(job.operation, running, item);
+      running = index == first && !job.exclusive ? item : combine(job.operation, running, item);
       static_cast<Out*>(job.out)[out.start(line) + out.item(index)] = job.exclusive ? before : running;
     }
-  }
+  });
 }
 
 void solve(call& run, const problem& job) {

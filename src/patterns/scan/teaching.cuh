@@ -2,7 +2,6 @@
 #pragma once
 
 #include "patterns/scan/problem.hpp"
-#include "patterns/source.hpp"
 #include "patterns/teaching_sums.cuh"
 
 namespace lanewise::patterns::scan::inline LANEWISE_BACKEND {
@@ -13,7 +12,7 @@ inline std::int64_t size_in(const problem& job) { return job.layout.in.length; }
 template <class Function>
 void with_arrays(call& run, const problem& job, Function&& function) {
   if (size_in(job) == 0) return;
-  const void* in = source{job.in, job.in_type, size_in(job), job.layout.in.item}.dense(run);
+  const void* in = dense_input(run, job);
   with_rung_types(job.in_type, job.out_type, [&]<class In, class Sum>(In, Sum) {
     function(static_cast<const In*>(in), static_cast<Sum*>(job.out));
   });
@@ -24,6 +23,7 @@ template <class... Own>
 const char* unmet(const problem& job, const Own&... own) {
   return first_unmet({options_in_range(job.rung),
                       {job.layout.in.count == 1, "it takes a whole array, with no axis"},
+                      {!job.segments.given(), "it takes a whole array, with no segments"},
                       {job.layout.out.item.dense() || size_in(job) <= 1, "it takes a dense output"},
                       has_rung_types(job.in_type, job.out_type),
                       {job.operation == op::sum, "it takes sums"},

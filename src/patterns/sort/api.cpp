@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "patterns/checked_source.hpp"
+#include "patterns/segments/checks.hpp"
 #include "patterns/sort/problem.hpp"
-#include "runtime/backend.hpp"
 #include "runtime/ladder.hpp"
 #include "runtime/message.hpp"
 #include "runtime/types.hpp"
@@ -40,15 +40,6 @@ key_order checked_order(const char* operation, dtype type, const sort_options& o
           .flip = options.descending ? sign ^ all : sign,
           .mask = ~std::uint64_t{0} >> (64 - bits),
           .select = {}};
-}
-
-void check_offsets(const context& ctx, const char* operation, const any_const_view& segments) {
-  if (segments.type() != dtype::i64 && segments.type() != dtype::u64) {
-    throw type_error(message(operation, ": segments is ", segments.type(), "; it must be i64 or u64"));
-  }
-  if (segments.size() == 0) throw value_error(message(operation, ": segments is empty; it starts with 0"));
-  check_input(ctx, operation, {"segments", segments});
-  check_dense(operation, {"segments", segments});
 }
 
 /// The same items with one axis moved to another place.
@@ -174,13 +165,9 @@ class request {
       const std::int64_t length = axis_ ? keys.extents()[*axis_] : keys.size();
       return {nullptr, length == 0 ? 1 : keys.size() / length, length};
     }
-    if (axis_) throw value_error(message(operation_, ": both axis and segments are given; give one"));
-    check_offsets(context_, operation_, offsets);
-    if (offsets.size() == 1 && keys.size() > 0) {
-      throw value_error(message(operation_, ": segments has one offset, for ", keys.size(), " keys; add their end"));
-    }
-    if (offsets.size() <= 2) return {nullptr, 1, keys.size()};
-    return {static_cast<const std::int64_t*>(offsets.data()), offsets.size() - 1, 0};
+    const segment_list list = patterns::checked_segments(context_, operation_, offsets, axis_, keys.size(), "keys");
+    if (list.count <= 1) return {nullptr, 1, keys.size()};
+    return {list.offsets, list.count, 0};
   }
 
   problem describe(const any_const_view& keys, const any_const_view& values, const any_view& keys_out,
@@ -279,24 +266,6 @@ std::size_t sort_pairs_workspace_bytes(const context& ctx, const any_const_view&
 std::size_t argsort_workspace_bytes(const context& ctx, const any_const_view& keys, const any_view& indices,
                                     const sort_options& options) {
   return patterns::sort::of_indices(ctx, keys, indices, options).workspace_bytes();
-}
-
-void validate_segments(const context& ctx, const any_const_view& segments, std::int64_t size) {
-  using detail::message;
-  constexpr const char* operation = "validate_segments";
-  patterns::sort::check_offsets(ctx, operation, segments);
-  ctx.backend().refuse_capture(operation);
-  std::vector<std::int64_t> offsets(segments.size());
-  ctx.backend().copy(segments.data(), offsets.data(), offsets.size() * sizeof(std::int64_t));
-  ctx.synchronize();
-  if (offsets.front() != 0) throw value_error(message(operation, ": offset 0 is ", offsets.front(), "; it must be 0"));
-  if (const auto fall = std::ranges::is_sorted_until(offsets); fall != offsets.end()) {
-    throw value_error(message(operation, ": offset ", fall - offsets.begin(), " is ", *fall, ", after ", fall[-1],
-                              "; offsets must not decrease"));
-  }
-  if (offsets.back() != size) {
-    throw value_error(message(operation, ": the last offset is ", offsets.back(), "; it must be the size, ", size));
-  }
 }
 
 }  // namespace lanewise
