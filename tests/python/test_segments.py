@@ -65,7 +65,7 @@ def test_scans(device, case, exclusive):
 
 
 def test_results_are_of_the_inputs_kind(kind):
-    items, offsets = kind.make(np.int32([3, 1, 2, 7])), kind.make(np.int32([0, 3, 3, 4]))
+    items, offsets = kind.put(np.int32([3, 1, 2, 7])), kind.put(np.int32([0, 3, 3, 4]))
     kind.check(lw.sum(items, segments=offsets), [6, 0, 7])
     kind.check(lw.argmin(items, axis=0, segments=offsets), [1, -1, 3])
     kind.check(lw.cumsum(items, axis=-1, segments=[0, 3, 4]), [3, 4, 6, 7])

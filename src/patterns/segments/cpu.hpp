@@ -3,6 +3,10 @@
 // floats round the same.
 #pragma once
 
+#include <bit>
+#include <limits>
+#include <utility>
+
 #include "patterns/cpu_threads.hpp"
 #include "patterns/reduce/cpu_blocks.hpp"
 #include "patterns/scan/cpu_blocks.hpp"
@@ -55,6 +59,31 @@ auto fold_run(const Fold& fold, const typename Fold::input* in, std::int64_t fir
   return total;
 }
 
+/// `in` has `size` items, and any of them may be read.
+template <class Fold>
+auto fold_segment(const Fold& fold, const typename Fold::input* in, std::int64_t /*size*/, std::int64_t first,
+                  std::int64_t end) {
+  return fold_run(fold, in, first, end);
+}
+
+/// A loop over a tiny segment is mispredicted at nearly every end, so a sum takes eight items and masks the extra ones.
+template <class In, class Sum>
+Sum fold_segment(const sum_fold<In, Sum>& fold, const In* in, std::int64_t size, std::int64_t first, std::int64_t end) {
+  constexpr int width = 8;
+  if (end == first || end > first + width || first + width > size) return fold_run(fold, in, first, end);
+  using word = std::conditional_t<std::is_integral_v<Sum>, Sum,
+                                  std::conditional_t<sizeof(Sum) == 4, std::uint32_t, std::uint64_t>>;
+  constexpr word ones = std::numeric_limits<word>::max();
+  static constexpr word masks[2 * width] = {ones, ones, ones, ones, ones, ones, ones, ones};
+  Sum kept[width];
+  for (int item = 0; item < width; ++item) {
+    const word bits = std::bit_cast<word>(fold.lift(in[first + item], 0)) & masks[width - (end - first) + item];
+    kept[item] = std::bit_cast<Sum>(bits);
+  }
+  for (int item = 0; item < width / 2; ++item) kept[item] = fold(kept[item], kept[item + width / 2]);
+  return fold(fold.identity, fold(fold(kept[0], kept[2]), fold(kept[1], kept[3])));
+}
+
 template <class Fold>
 void reduce_segments_on_cpu(detail::call& run, const Fold& shared_fold, const typename Fold::input* in,
                             std::int64_t size, const segment_list& segments, typename Fold::output* out) {
@@ -68,7 +97,7 @@ void reduce_segments_on_cpu(detail::call& run, const Fold& shared_fold, const ty
     std::int64_t item = bounds.first.item;
     const auto fold_rest_of = [&, offsets = segments.offsets](std::int64_t segment) {
       const std::int64_t first = std::exchange(item, detail::clamped(offsets[segment + 1], item, bounds.end.item));
-      return fold_run(fold, in, first, item);
+      return fold_segment(fold, in, size, first, item);
     };
     const auto head = bounds.first_ending() != no_segment ? fold_rest_of(bounds.first.segment) : fold.identity;
     for (std::int64_t segment = bounds.first.segment + 1; segment < bounds.end.segment; ++segment) {
