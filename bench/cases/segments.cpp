@@ -15,7 +15,7 @@ constexpr std::pair<const char*, lengths> even_and_extreme[] = {{"tiny_segments"
                                                                 {"one_huge_segment", lengths::one_huge}};
 
 std::vector<std::int64_t> offsets_of(workbench& bench, lengths kind, std::int64_t size) {
-  if (kind == lengths::power_law) return power_law_offsets(bench, size, 1 << 22);
+  if (kind == lengths::power_law) return power_law_offsets(bench, size, 6'000'000);  // A mean of 16.
   if (kind == lengths::one_huge) return {0, 3, size - 2, size};
   std::vector<std::int64_t> offsets{0};
   for (std::uint64_t state = 1; offsets.back() < size;) {

@@ -18,13 +18,10 @@ using namespace lanewise::detail;
 struct segments_policy {
   static constexpr int warps = 4;
   static constexpr int blocks_per_processor = 6;
-  static constexpr int shares_per_warp = 1;         ///< For each warp that the GPU can hold at once.
   static constexpr int state_bytes_per_lane = 128;  ///< A power of two.
   static constexpr int offset_rows = 4;             ///< Rows of 32 offsets that are read at once.
   static constexpr int most_ends = 512;             ///< In one tile. Whole sets of rows.
   static constexpr int group = 32;                  ///< Shares whose loose ends are joined at once. At most 32.
-  static constexpr int prefetch_tiles = 0;
-  static constexpr int prefetch_offsets = 0;
 };
 
 template <class Fold, class Policy>
@@ -45,9 +42,9 @@ struct segment_tiling {
     std::uint16_t ends[Policy::most_ends + 2];  ///< 0, then where each segment ends in the tile.
   };
 
-  /// Shares of at least a tile, and short enough that an int can count along one.
+  /// A share for each warp that runs at once, but of at least a tile, and short enough that an int can count along it.
   static path_shares share_out(const device_limits& limits, const segment_list& segments, std::int64_t size) {
-    const int wanted = limits.processors * Policy::blocks_per_processor * Policy::warps * Policy::shares_per_warp;
+    const int wanted = limits.processors * Policy::blocks_per_processor * Policy::warps;
     path_shares shares{segments, size, 0};
     shares.share_length = clamped<std::int64_t>(divide_up(shares.length(), wanted), items, 1 << 20);
     return shares;
@@ -122,11 +119,6 @@ class share_walk {
     const int wanted = clamped<int>(items_left_, 0, tiling::items - static_cast<int>(next_.item & (warp_size - 1)));
     typename tiling::loaded packs[tiling::rows];
     load_rows(packs, in_ + next_.item, items_left_, input{});
-    if constexpr (Policy::prefetch_tiles > 0) {
-      const int ahead = Policy::prefetch_tiles * tiling::items + lane * (128 / sizeof(input));
-      if (ahead < smaller(items_left_, (Policy::prefetch_tiles + 1) * tiling::items))
-        prefetch_to_l2(in_ + next_.item + ahead);
-    }
 
     room_.last_bits[lane] = 0;
     __syncwarp();  // The bits are clear, and the last tile's results have been read.
@@ -169,10 +161,6 @@ class share_walk {
       for (int row = 0; row < Policy::offset_rows; ++row) {
         const int index = read + row * warp_size + lane;
         ends[row] = index < ends_left_ ? static_cast<unsigned>(offsets[index] - next_.item) : ~0U;
-      }
-      if constexpr (Policy::prefetch_offsets > 0) {
-        const int ahead = read + at_once + lane * 16;
-        if (lane < Policy::prefetch_offsets && ahead < ends_left_) prefetch_to_l2(offsets + ahead);
       }
 #pragma unroll
       for (int row = 0; row < Policy::offset_rows; ++row) {
