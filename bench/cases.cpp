@@ -12,12 +12,13 @@ using detail::message;
 
 using case_adder = void(case_list&);
 case_adder add_reduce_cases, add_scan_cases, add_histogram_cases, add_partition_cases, add_sort_cases;
+case_adder add_select_cases;
 
 namespace {
 
 constexpr std::pair<std::string_view, case_adder*> patterns[] = {
     {"reduce", add_reduce_cases},       {"scan", add_scan_cases}, {"histogram", add_histogram_cases},
-    {"partition", add_partition_cases}, {"sort", add_sort_cases},
+    {"partition", add_partition_cases}, {"sort", add_sort_cases}, {"select", add_select_cases},
 };
 
 constexpr std::string_view cpu_prefix = "cpu/";

@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <lanewise/lanewise.hpp>
+#include <lanewise/select.hpp>
 
 #include "operand.hpp"
 #include "runtime/backend.hpp"
@@ -116,6 +117,47 @@ void bind_partition(nb::module_& module) {
   });
 }
 
+void bind_select(nb::module_& module) {
+  nb::enum_<comparison>(module, "Comparison")
+      .value("lt", comparison::lt)
+      .value("le", comparison::le)
+      .value("eq", comparison::eq)
+      .value("ne", comparison::ne)
+      .value("ge", comparison::ge)
+      .value("gt", comparison::gt);
+
+  // The value is the sum of two doubles, which holds any 64-bit integer.
+  module.def("select", [](const lender& lend, const rung& chosen, const operand& in, const operand& out,
+                          const operand& count, comparison where, std::pair<double, double> parts) {
+    const long double value = static_cast<long double>(parts.first) + parts.second;
+    const auto options = with_rung(select_options{}, chosen);
+    run_beside(in, lend, [&](const context& ctx) { select(ctx, in.items, out.items, count.items, where, value, options); });
+  });
+
+  module.def("select_flagged", [](const lender& lend, const rung& chosen, const operand& in, const operand& flags,
+                                  const operand& out, const operand& count) {
+    const auto options = with_rung(select_options{}, chosen);
+    run_beside(in, lend, [&](const context& ctx) { select_flagged(ctx, in.items, flags.items, out.items, count.items, options); });
+  });
+
+  module.def("unique", [](const lender& lend, const rung& chosen, const operand& in, const operand& out, const operand& count) {
+    const auto options = with_rung(select_options{}, chosen);
+    run_beside(in, lend, [&](const context& ctx) { unique(ctx, in.items, out.items, count.items, options); });
+  });
+
+  module.def("run_length_encode", [](const lender& lend, const rung& chosen, const operand& in, const operand& out,
+                                     const operand& lengths, const operand& count) {
+    const auto options = with_rung(select_options{}, chosen);
+    run_beside(in, lend, [&](const context& ctx) { run_length_encode(ctx, in.items, out.items, lengths.items, count.items, options); });
+  });
+
+  // Of a dense array.
+  module.def("first_items", [](operand array, std::int64_t count) {
+    array.items = {array.items.data(), array.items.type(), count};
+    return array;
+  });
+}
+
 /// `descending`, `axis`, `segments`, `start_bit` and `end_bit`.
 using sort_order = std::tuple<bool, std::optional<int>, std::optional<const operand*>, int, std::optional<int>>;
 
@@ -157,6 +199,7 @@ void bind_patterns(nb::module_& module) {
   bind_folds(module);
   bind_histogram(module);
   bind_partition(module);
+  bind_select(module);
   bind_sort(module);
 }
 

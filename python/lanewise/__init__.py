@@ -23,6 +23,7 @@ from ._histogram import histogram
 from ._partition import radix_partition, radix_partition_pairs
 from ._reduce import argmax, argmin, max, min, sum
 from ._scan import cummax, cummin, cumsum
+from ._select import run_length_encode, select_flagged, select_where, unique_consecutive
 from ._sort import argsort, sort, sort_pairs
 
 __version__: str = _core.version()
@@ -46,9 +47,13 @@ __all__ = [
     "patterns",
     "radix_partition",
     "radix_partition_pairs",
+    "run_length_encode",
+    "select_flagged",
+    "select_where",
     "sort",
     "sort_pairs",
     "sum",
+    "unique_consecutive",
     "variants",
 ]
 

@@ -23,6 +23,7 @@ set(commands
     partition.cpp
     reduce.cpp
     scan.cpp
+    select.cpp
     sort.cpp)
 add_executable(lanewise_cli ${commands} main.cpp parser.cpp)
 set_target_properties(lanewise_cli PROPERTIES OUTPUT_NAME lanewise)

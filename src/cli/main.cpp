@@ -9,6 +9,7 @@
 namespace lanewise::cli {
 
 std::unique_ptr<computing_command> make_reduce(), make_scan(), make_histogram(), make_partition(), make_sort();
+std::unique_ptr<computing_command> make_select(), make_unique_command();
 std::unique_ptr<command> make_list(), make_info(), make_devices(), make_bench(),
     make_inspect(std::vector<std::unique_ptr<computing_command>> patterns);
 
@@ -19,6 +20,7 @@ std::vector<std::unique_ptr<Command>> computing_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make : {make_reduce, make_scan, make_histogram, make_partition, make_sort})
     commands.push_back(make());
+  for (const auto make : {make_select, make_unique_command}) commands.push_back(make());
   return commands;
 }
 

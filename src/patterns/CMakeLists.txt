@@ -7,5 +7,6 @@ lanewise_pattern(histogram RUNGS global_atomics private_global private_shared co
                  tuned)
 lanewise_pattern(partition RUNGS three_kernels block_reservation tuned)
 lanewise_pattern(sort RUNGS one_bit one_kernel coalesced multi_bit coarsened onesweep tuned)
+lanewise_pattern(select RUNGS flag_scan_scatter ballots one_kernel tuned)
 
 target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp)

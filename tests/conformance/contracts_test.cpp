@@ -2,6 +2,7 @@
 #include <map>
 
 #include "conformance/cases.hpp"
+#include "conformance/select_cases.hpp"
 #include "harness/memory.hpp"
 #include "harness/settings.hpp"
 #include "harness/streams.hpp"
@@ -13,6 +14,7 @@ namespace {
 std::vector<trial> samples_of(std::string_view pattern) {
   const std::map<std::string_view, std::vector<trial> (*)()> table{{"reduce", reduce_samples},
                                                                    {"scan", scan_samples},
+                                                                   {"select", select_samples},
                                                                    {"histogram", histogram_samples},
                                                                    {"partition", partition_samples},
                                                                    {"sort", sort_samples}};

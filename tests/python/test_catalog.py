@@ -13,6 +13,7 @@ SAMPLES = {
     "scan": (lambda **how: lw.cumsum(KEYS, dtype="u4", **how), KEYS.cumsum(dtype="u4")),
     "histogram": (lambda **how: lw.histogram(KEYS.astype("f4"), 8, (0, 256), **how)[0], np.bincount(KEYS // 32)),
     "partition": (lambda **how: lw.radix_partition(KEYS, 4, **how)[0] % 4, np.sort(KEYS % 4)),
+    "select": (lambda **how: lw.select_where(KEYS, "<", 100, **how), KEYS[KEYS < 100]),
     "sort": (lambda **how: lw.sort(KEYS, **how), np.sort(KEYS)),
 }
 
