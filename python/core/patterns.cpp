@@ -131,16 +131,20 @@ void bind_select(nb::module_& module) {
                           const operand& count, comparison where, std::pair<double, double> parts) {
     const long double value = static_cast<long double>(parts.first) + parts.second;
     const auto options = with_rung(select_options{}, chosen);
-    run_beside(in, lend, [&](const context& ctx) { select(ctx, in.items, out.items, count.items, where, value, options); });
+    run_beside(in, lend,
+               [&](const context& ctx) { select(ctx, in.items, out.items, count.items, where, value, options); });
   });
 
   module.def("select_flagged", [](const lender& lend, const rung& chosen, const operand& in, const operand& flags,
                                   const operand& out, const operand& count) {
     const auto options = with_rung(select_options{}, chosen);
-    run_beside(in, lend, [&](const context& ctx) { select_flagged(ctx, in.items, flags.items, out.items, count.items, options); });
+    run_beside(in, lend, [&](const context& ctx) {
+      select_flagged(ctx, in.items, flags.items, out.items, count.items, options);
+    });
   });
 
-  module.def("unique", [](const lender& lend, const rung& chosen, const operand& in, const operand& out, const operand& count) {
+  module.def("unique", [](const lender& lend, const rung& chosen, const operand& in, const operand& out,
+                          const operand& count) {
     const auto options = with_rung(select_options{}, chosen);
     run_beside(in, lend, [&](const context& ctx) { unique(ctx, in.items, out.items, count.items, options); });
   });
@@ -148,7 +152,9 @@ void bind_select(nb::module_& module) {
   module.def("run_length_encode", [](const lender& lend, const rung& chosen, const operand& in, const operand& out,
                                      const operand& lengths, const operand& count) {
     const auto options = with_rung(select_options{}, chosen);
-    run_beside(in, lend, [&](const context& ctx) { run_length_encode(ctx, in.items, out.items, lengths.items, count.items, options); });
+    run_beside(in, lend, [&](const context& ctx) {
+      run_length_encode(ctx, in.items, out.items, lengths.items, count.items, options);
+    });
   });
 
   // Of a dense array.

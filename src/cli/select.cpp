@@ -117,6 +117,14 @@ class select_command final : public selecting_command {
       : selecting_command("select", "Keep the items that pass a comparison, or that are flagged",
                           "--random 20 --dtype u8 --where ge 128 --check") {}
 
+  /// The parser would take a value such as -inf for a flag. It leaves a minus sign alone.
+  void preview(options::words& given) override {
+    for (std::size_t index = 2; index < given.size(); ++index) {
+      std::string& word = given[index];
+      if (given[index - 2] == "--where" && word.starts_with('-') && io::is_number(word)) word.replace(0, 1, "\u2212");
+    }
+  }
+
   void declare(options& arguments) override {
     arguments.add("--where", "lt|le|eq|ne|ge|gt VALUE", "Keep the items that compare so with the value", 2,
                   [this](const options::words& given) { condition_.emplace(given[0], given[1]); });

@@ -37,7 +37,9 @@ class chunk_answer {
   items lengths() const { return items_of(lengths_).part(seam_, count_ - seam_); }
 
   /// How many items at the start of the chunk belong to a run from before it.
-  std::int64_t carried_over() const { return seam_ == 0 || lengths_.size() == 0 ? 0 : lengths_.items<std::int64_t>()[0] - 1; }
+  std::int64_t carried_over() const {
+    return seam_ == 0 || lengths_.size() == 0 ? 0 : lengths_.items<std::int64_t>()[0] - 1;
+  }
 
  private:
   std::int64_t seam_;  ///< 1 if the item before the chunk goes first, to tell whether a run goes on.
@@ -62,7 +64,8 @@ void compare_lengths(findings& found, const items& actual, const items& within_c
   want.back() += after_chunk;
   const std::int64_t index = std::ranges::mismatch(have, want).in1 - have.begin();
   if (index == actual.size) return;
-  found.fail(first + index, message("lengths[", first + index, "] is ", actual.at(index), " but should be ", want[index]));
+  found.fail(first + index,
+             message("lengths[", first + index, "] is ", actual.at(index), " but should be ", want[index]));
 }
 
 }  // namespace

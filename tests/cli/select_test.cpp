@@ -9,9 +9,10 @@ using nlohmann::json;
 using select_command = in_shell;
 
 TEST_F(select_command, takes_each_comparison) {
-  const std::pair<std::string, const char*> answers[] = {{"lt", "-4\n"},  {"le", "-1 -4\n"}, {"eq", "-1\n"},
+  const std::pair<std::string, const char*> answers[] = {{"lt", "-4\n"},   {"le", "-1 -4\n"}, {"eq", "-1\n"},
                                                          {"ne", "3 -4\n"}, {"ge", "3 -1\n"},  {"gt", "3\n"}};
-  for (const auto& [where, kept] : answers) EXPECT_EQ(output_of("select - --check --where " + where + " -1", "3 -1 -4"), kept);
+  for (const auto& [where, kept] : answers)
+    EXPECT_EQ(output_of("select - --check --where " + where + " -1", "3 -1 -4"), kept);
   EXPECT_EQ(output_of("select - --where gt 9 --repeat 2 --check", "3 1"), "(empty: i64, shape (0,))\n");
   EXPECT_EQ(output_of("select - --where gt 9 --check", ""), "(empty: i64, shape (0,))\n");
 }
@@ -29,7 +30,8 @@ TEST_F(select_command, reads_the_value_exactly) {
 
 TEST_F(select_command, takes_flags_and_writes_over_its_input) {
   put("table.csv", "score,passed\n0.5,1\n1.5,0\n2.5,256\n");
-  const outcome result = run("select table.csv --column score --flags table.csv --flags-column passed -o table.csv --check");
+  const outcome result =
+      run("select table.csv --column score --flags table.csv --flags-column passed -o table.csv --check");
   EXPECT_TRUE(has(result.err, "kept 2 of 3 items"));
   EXPECT_EQ(contents("table.csv"), "0.5\n2.5\n");
 }

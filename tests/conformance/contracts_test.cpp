@@ -12,12 +12,9 @@ namespace lanewise::tests {
 namespace {
 
 std::vector<trial> samples_of(std::string_view pattern) {
-  const std::map<std::string_view, std::vector<trial> (*)()> table{{"reduce", reduce_samples},
-                                                                   {"scan", scan_samples},
-                                                                   {"select", select_samples},
-                                                                   {"histogram", histogram_samples},
-                                                                   {"partition", partition_samples},
-                                                                   {"sort", sort_samples}};
+  const std::map<std::string_view, std::vector<trial> (*)()> table{
+      {"reduce", reduce_samples},       {"scan", scan_samples},           {"select", select_samples},
+      {"histogram", histogram_samples}, {"partition", partition_samples}, {"sort", sort_samples}};
   return table.contains(pattern) ? table.at(pattern)() : std::vector<trial>{};
 }
 

@@ -35,7 +35,8 @@ trial trial_of(const select_case& job) {
       {"in", job.type, job.extents, job.in, job.fill},
       {"out", job.type, job.extents, at_offset(job.out_offset), {}, job.in_place ? 0 : -1},
       {"count", job.out_offset % 2 == 0 ? dtype::i64 : dtype::u64, {1}, at_offset(job.out_offset / 2)}};
-  if (flagged) operands.push_back({"flags", job.side.offset % 2 == 0 ? dtype::u8 : dtype::i8, job.extents, job.side, job.flags});
+  if (flagged)
+    operands.push_back({"flags", job.side.offset % 2 == 0 ? dtype::u8 : dtype::i8, job.extents, job.side, job.flags});
   if (job.length_type) operands.push_back({"lengths", *job.length_type, job.extents, at_offset(job.side.offset)});
 
   const auto call_at = [=](const call_site& at) {
@@ -68,7 +69,8 @@ filler runs_of(std::int64_t mean_length) {
             detail::with_width(size_of(to.type()), [&]<class Bits>(Bits) {
               auto* items = static_cast<Bits*>(to.data());
               for (std::int64_t first = 0, size = to.size(); first < size && mean_length > 1;) {
-                const auto length = static_cast<std::int64_t>(1 + patterns::mix_bits(seed + first) % (2 * mean_length - 1));
+                const auto length =
+                    static_cast<std::int64_t>(1 + patterns::mix_bits(seed + first) % (2 * mean_length - 1));
                 std::fill(items + first + 1, items + std::min(first + length, size), items[first]);
                 first += length;
               }

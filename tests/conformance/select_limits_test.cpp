@@ -39,7 +39,9 @@ TEST_P(select_errors, name_what_is_wrong_and_write_nothing) {
   expect_refusal<value_error>({"no variant 'sieve'", "tuned"}, compared(out, count, {.variant = "sieve"}));
   expect_refusal<value_error>({"where is 6"}, [&] { select(ctx(), in, out, count, comparison{6}, 5); });
 
-  const auto flagged = [&](const any_view& flags) { return [=, this] { select_flagged(ctx(), in, flags, out, count); }; };
+  const auto flagged = [&](const any_view& flags) {
+    return [=, this] { select_flagged(ctx(), in, flags, out, count); };
+  };
   expect_refusal<type_error>({"select_flagged: flags is i32", "u8 or i8"}, flagged(at(512, i32, 4)));
   expect_refusal<value_error>({"flags has 5 items; it needs 4"}, flagged(at(512, u8, 5)));
   expect_refusal<value_error>({"flags and out overlap"}, flagged(at(128, u8, 4)));

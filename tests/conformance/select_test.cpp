@@ -70,7 +70,8 @@ TEST_P(selects, in_place) {
       run(trial_of(job));
     }
     // Nothing is dropped, or only one item, so each tile is written on or right beside itself.
-    for (const filler& items : {drawn(distribution::shuffled), planted(drawn(distribution::shuffled), {0, size > 1}, 7)}) {
+    for (const filler& items :
+         {drawn(distribution::shuffled), planted(drawn(distribution::shuffled), {0, size > 1}, 7)}) {
       run(trial_of(select_case{.type = u32, .extents = {size}, .fill = items, .in_place = true}));
       run(trial_of(select_case{.type = u64, .extents = {size}, .fill = items, .length_type = i64, .in_place = true}));
     }
@@ -127,7 +128,8 @@ TEST_P(selects, known_answers) {
     keeps(f32, {nan, -0.0, -1, 0.0}, ge, 0, {-0.0, 0.0});
     keeps(f64, {nan, 1, -infinity}, ne, 1, {nan, -infinity});
 
-    const select_case flagged{.type = i16, .extents = {4 * copies}, .fill = listed({5, 1, 8, 3}), .flags = listed({2, 0, 0, 1})};
+    const select_case flagged{
+        .type = i16, .extents = {4 * copies}, .fill = listed({5, 1, 8, 3}), .flags = listed({2, 0, 0, 1})};
     run(starting_with(trial_of(flagged), 1, {5, 3}, copies));
 
     for (const dtype type : {f32, f64}) {
@@ -197,7 +199,8 @@ TEST_P(select_rungs, sizes_around_each_block_size_and_tile) {
 
 // Past 32 blocks, a look-back may take several steps.
 TEST_P(select_rungs, many_tiny_blocks) {
-  for (const std::int64_t size : {1025, 5000, 40'001, 3'000'001}) require(any_call(size).with({32, takes_tile() ? 1 : 0}));
+  for (const std::int64_t size : {1025, 5000, 40'001, 3'000'001})
+    require(any_call(size).with({32, takes_tile() ? 1 : 0}));
 }
 
 TEST_P(select_rungs, say_which_calls_they_take) {

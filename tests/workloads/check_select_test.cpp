@@ -19,7 +19,8 @@ TEST(check_select, wants_the_count_the_order_and_the_bits) {
   std::vector<float> out{3, -0.0F, 1, 77};
   std::vector<std::int64_t> count{3};
   const std::vector<std::uint8_t> flags{1, 5, 0, 1};
-  for (const selection& done : {selection{in, out, count, comparison::lt, 5}, selection{in, out, count, {}, 0, flags}}) {
+  for (const selection& done :
+       {selection{in, out, count, comparison::lt, 5}, selection{in, out, count, {}, 0, flags}}) {
     EXPECT_EQ(check_select(done).fault, "");
     count[0] = 4;
     expect_fault(done, "count is 4 but should be 3");

@@ -153,19 +153,24 @@ class warp_stage {
   }
 
   /// Writes `count` items, which came from the span that starts at `first` and follow those of `before`.
-  __device__ void drain(const select_arrays<T>& arrays, const input_tally& before, int count, std::int64_t first) const {
+  __device__ void drain(const select_arrays<T>& arrays, const input_tally& before, int count,
+                        std::int64_t first) const {
     T* out = arrays.out + before.count;
     // In place, a span with nothing dropped up to its end stays as it is: the next tile may be reading its last item.
     if (out != arrays.in + first || count < Tiling::warp_items) {
-      for_each_slot(out, count, [&](int slot) { 
+      for_each_slot(out, count, [&](int slot) {
 #ifdef __CUDA_ARCH__
-        if constexpr (Tiling::stores == 2) __stcs(out + slot, items_[slot]); else 
+        if constexpr (Tiling::stores == 2)
+          __stcs(out + slot, items_[slot]);
+        else
 #endif
-        out[slot] = items_[slot]; });
+          out[slot] = items_[slot];
+      });
     }
     if constexpr (Tiling::lengths) {
       // Each kept item ends the run before it.
-      if (lane_index() == 0 && before.count > 0) arrays.set_length(before.count - 1, first + places_[0] + 1 - before.end);
+      if (lane_index() == 0 && before.count > 0)
+        arrays.set_length(before.count - 1, first + places_[0] + 1 - before.end);
       const auto write_lengths = [&](auto* lengths) {
         for_each_slot(lengths, count - 1, [&](int slot) { lengths[slot] = places_[slot + 1] - places_[slot]; });
       };
@@ -183,20 +188,21 @@ class warp_stage {
   __device__ static void for_each_slot(const Out* out, int count, Write write) {
     int slot = lane_index();
     if constexpr (Tiling::stores != 1) {
-    slot -= static_cast<int>(reinterpret_cast<std::uintptr_t>(out) / sizeof(Out) % warp_size);
-    if (slot >= 0 && slot < count) write(slot);
-    slot += warp_size;
+      slot -= static_cast<int>(reinterpret_cast<std::uintptr_t>(out) / sizeof(Out) % warp_size);
+      if (slot >= 0 && slot < count) write(slot);
+      slot += warp_size;
     }
     if constexpr (Tiling::stores == 3) {
 #pragma unroll
       for (int step = 0; step < Tiling::warp_items; step += 8 * warp_size) {
         if (step >= count) break;
 #pragma unroll
-        for (int k = 0; k < 8; ++k) if (slot + step + k * warp_size < count) write(slot + step + k * warp_size);
+        for (int k = 0; k < 8; ++k)
+          if (slot + step + k * warp_size < count) write(slot + step + k * warp_size);
       }
     } else {
 #pragma unroll 4
-    for (; slot < count; slot += warp_size) write(slot);
+      for (; slot < count; slot += warp_size) write(slot);
     }
   }
 
@@ -295,7 +301,9 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
     const tile_tally kept_before = shuffle_from(warps.exclusive, warp);
     loading_tile = uniform(ticket);
     if constexpr (Policy::mode == 0) load();
-    if constexpr (Policy::mode == 1) if (loading_tile + 1 < none) prefetch_items<Policy::threads>(arrays.in, sizeof(T), tile_start(loading_tile), tiling::items);
+    if constexpr (Policy::mode == 1)
+      if (loading_tile + 1 < none)
+        prefetch_items<Policy::threads>(arrays.in, sizeof(T), tile_start(loading_tile), tiling::items);
 
     if (held_tile < none) {
       const input_tally before =

@@ -56,16 +56,16 @@ struct same_number {
     return {static_cast<Bits>(UINT64_MAX), static_cast<Bits>(UINT64_MAX)};
   }
 
-  LANEWISE_HOST_DEVICE Bits canonical(Bits item) const {
+  LANEWISE_HOST_DEVICE bool operator()(Bits first, Bits second) const {
     if constexpr (sizeof(Bits) < sizeof(float)) {
-      return item;
+      return first == second;
     } else {
-      const Bits size = item & magnitude;
-      return size > greatest ? magnitude : size == 0 ? size : item;
+      // Without short cuts, so that a CPU's loop over it is vectorised.
+      const bool both_zero = ((first | second) & magnitude) == 0;
+      const bool both_nan = ((first & magnitude) > greatest) & ((second & magnitude) > greatest);
+      return (first == second) | both_zero | both_nan;
     }
   }
-
-  LANEWISE_HOST_DEVICE bool operator()(Bits first, Bits second) const { return canonical(first) == canonical(second); }
 };
 
 }  // namespace lanewise::patterns::select

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "patterns/cpu_threads.hpp"
-#include "patterns/cpu_vectors.hpp"
+#include "patterns/select/cpu_groups.hpp"
 #include "patterns/select/problem.hpp"
 #include "runtime/types.hpp"
 
@@ -13,20 +13,8 @@ namespace lanewise::patterns::select {
 namespace {
 
 constexpr int tile_items = 1 << 15;  // So that a place in a tile has 16 bits.
-constexpr int group_items = 8;
 constexpr int block_items = 64;
-
-/// For each byte, the places of its set bits, and then zeros.
-constexpr auto set_places = [] {
-  std::array<std::array<std::uint8_t, group_items>, 256> table{};
-  for (int byte = 0; byte < 256; ++byte) {
-    int found = 0;
-    for (std::uint8_t bit = 0; bit < group_items; ++bit) {
-      if ((byte >> bit & 1) != 0) table[byte][found++] = bit;
-    }
-  }
-  return table;
-}();
+constexpr int few_items = 4;  // A block with no more to keep is not packed group by group.
 
 /// A bit for each of `block_items` items from `first` on.
 template <class Keeps>
@@ -52,7 +40,7 @@ struct packed {
 };
 
 /// With `Runs` the very first item is kept unasked, since it has none before it to be compared with.
-template <bool Runs, bool Lengths, class Bits, class Keeps>
+template <class Groups, bool Runs, bool Lengths, class Bits, class Keeps>
 int pack_tile(const Bits* in, std::int64_t first, int size, Keeps keeps, packed<Bits> kept) {
   const auto put = [&](int slot, int place) {
     kept.items[slot] = in[first + place];
@@ -63,20 +51,23 @@ int pack_tile(const Bits* in, std::int64_t first, int size, Keeps keeps, packed<
   for (; place + block_items <= size; place += block_items) {
     prefetch_past(in + first + place, block_items);
     std::uint64_t marks = marks_of_block(keeps, first + place);
-    if (std::popcount(marks) <= group_items) {
-      for (; marks != 0; marks &= marks - 1) put(kept.count++, place + std::countr_zero(marks));
+    if (const int marked = std::popcount(marks); marked <= few_items) {
+      // Always as many, since a loop of varying length is mispredicted. The rest are the block's last item.
+      for (int item = 0; item < few_items; ++item, marks &= marks - 1) {
+        put(kept.count + item, place + std::countr_zero(marks | std::uint64_t{1} << (block_items - 1)));
+      }
+      kept.count += marked;
       continue;
     }
-    // A whole group is written each time, and the next overwrites what was too much.
     for (int group = place; group < place + block_items; group += group_items, marks >>= group_items) {
-      const std::array<std::uint8_t, group_items> chosen = set_places[marks & 0xff];
-      std::array<Bits, group_items> items;
-      for (int item = 0; item < group_items; ++item) items[item] = in[first + group + chosen[item]];
-      std::memcpy(kept.items + kept.count, items.data(), sizeof(items));
+      const unsigned own = marks & 0xff;
+      Groups::pack(in + first + group, own, kept.items + kept.count);
       if constexpr (Lengths) {
-        for (int item = 0; item < group_items; ++item) kept.places[kept.count + item] = group + chosen[item];
+        std::array<std::uint16_t, group_items> places;
+        for (int item = 0; item < group_items; ++item) places[item] = group + item;
+        Groups::pack(places.data(), own, kept.places + kept.count);
       }
-      kept.count += std::popcount(marks & 0xff);
+      kept.count += std::popcount(own);
     }
   }
   for (; place < size; ++place) {
@@ -127,7 +118,9 @@ void select_tiles(call& run, const problem& job, const Bits* in, Keeps keeps) {
   relay baton;
   for_each_piece(threads, size, tile_items, [&](std::int64_t first, std::int64_t present, int worker) {
     packed<Bits> kept{items[worker], places[worker]};
-    kept.count = vectorized([=] { return pack_tile<Runs, Lengths>(in, first, static_cast<int>(present), keeps, kept); });
+    kept.count = with_groups([=]<class Groups>(Groups) {
+      return pack_tile<Groups, Runs, Lengths>(in, first, static_cast<int>(present), keeps, kept);
+    });
     const std::int64_t last_place = Lengths && kept.count > 0 ? first + kept.places[kept.count - 1] : 0;
     const progress before = baton.take_turn(first / tile_items, {kept.count, last_place});
     if (kept.count == 0) return;

@@ -51,7 +51,8 @@ __global__ void select_in_one_kernel(const Item* in, std::int64_t size, int tile
   __syncthreads();  // Every warp's count is written.
 
   if (warp_index() == 0) {
-    const lane_prefix<int> block = warp_scan(lane < warps ? warp_counts[lane] : 0, 0, [](int a, int b) { return a + b; });
+    const lane_prefix<int> block =
+        warp_scan(lane < warps ? warp_counts[lane] : 0, 0, [](int a, int b) { return a + b; });
     if (lane == 0) atomicExch(&published[number], own_count + block.total);
     const counter before = kept_before(published, number);
     if (lane == 0) atomicExch(&published[number], running_count + before + block.total);
