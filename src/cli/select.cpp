@@ -166,7 +166,7 @@ class select_command final : public selecting_command {
 class unique_command final : public selecting_command {
  public:
   unique_command()
-      : selecting_command("unique", "Drop each item that equals the one before it; sort first to drop all repeats",
+      : selecting_command("unique", "Drop each item that equals the one before it; after a sort, all repeats",
                           "--random 1000 --dtype u8 --distribution sorted --check") {}
 
   void declare(options& arguments) override {

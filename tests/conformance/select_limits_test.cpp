@@ -124,8 +124,9 @@ TEST_P(huge_selects, more_than_2_to_32_are_kept) {
            first_difference("the sum", std::vector{reduce_to_host<std::int64_t>(ctx(), out)}, {size - 2 + 9});
   });
   attempt("select of those by flags", [&] {
+    constexpr std::int64_t kept = size / 3 * 2;
     select_flagged(ctx(), items, items, out, count);
-    return differs("count", count, 0, {size / 3 * 2}) + differs("out's end", out, size / 3 * 2 - 4, {1, 2, 7, 2});
+    return differs("count", count, 0, {kept}) + differs("out's end", out, kept - 4, {1, 2, 7, 2});
   });
   attempt("unique of those in place", [&] {
     unique(ctx(), items, items, count);

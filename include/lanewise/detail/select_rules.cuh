@@ -1,7 +1,5 @@
-// The rules by which select_tiles.cuh chooses items. Each tells a warp which items of its span to keep.
-//
-// `load` asks for whatever the rule needs beside the items, and `mark` returns a bit for each of the thread's items,
-// row by row. Bits for items past the end of the input may be anything.
+// The rules by which select_tiles.cuh chooses items. A warp calls `mark` with each thread's share of a span, and each
+// thread gets a bit for each of its items, row by row. Bits for items past the end of the input may be anything.
 #pragma once
 
 #include <lanewise/detail/pack.cuh>
@@ -9,16 +7,26 @@
 
 namespace lanewise::detail::inline LANEWISE_BACKEND {
 
-/// Sets bit `row * pack_items + item` where `keeps(row, item)` holds.
-template <class Tiling, class Keeps>
-__device__ typename Tiling::marks mark_each(Keeps keeps) {
+/// A warp's items start at `in[first]`, which may lie past the end.
+template <class T>
+struct span_of {
+  const T* in;
+  std::int64_t size;
+  std::int64_t first;
+
+  __device__ std::int64_t available() const { return size - first; }
+};
+
+/// Sets bit `row * pack_items + item` where `test_for(row)(item)` holds.
+template <class Tiling, class TestFor>
+__device__ typename Tiling::marks mark_each(TestFor test_for) {
   typename Tiling::marks marks = 0;
 #pragma unroll
   for (int row = 0; row < Tiling::rows; ++row) {
-    const auto keeps_item = keeps(row);
+    const auto keeps = test_for(row);
 #pragma unroll
     for (int item = 0; item < Tiling::pack_items; ++item) {
-      if (keeps_item(item)) marks |= typename Tiling::marks{1} << (row * Tiling::pack_items + item);
+      if (keeps(item)) marks |= typename Tiling::marks{1} << (row * Tiling::pack_items + item);
     }
   }
   return marks;
@@ -29,19 +37,10 @@ template <class Predicate>
 struct by_predicate {
   Predicate predicate;
 
-  template <class Tiling>
-  struct loaded {};
-
-  template <class Tiling>
-  __device__ void load(loaded<Tiling>& /*into*/, const typename Tiling::item* /*in*/, std::int64_t /*first*/,
-                       std::int64_t /*size*/) const {}
-
-  template <class Tiling>
-  __device__ typename Tiling::marks mark(const typename Tiling::share& share, const loaded<Tiling>& /*nothing*/,
-                                         std::int64_t /*first*/) const {
-    return mark_each<Tiling>([&](int row) {
-      return [this, items = share.rows[row].unpack()](int item) { return predicate(items.items[item]); };
-    });
+  template <class Tiling, class T>
+  __device__ typename Tiling::marks mark(const pack<T> (&rows)[Tiling::rows], const span_of<T>& /*span*/) const {
+    return mark_each<Tiling>(
+        [&](int row) { return [this, own = rows[row].unpack()](int item) { return predicate(own.items[item]); }; });
   }
 };
 
@@ -49,23 +48,12 @@ struct by_predicate {
 struct by_flags {
   const std::uint8_t* flags;
 
-  template <class Tiling>
-  struct loaded {
-    pack<std::uint8_t, Tiling::pack_items> rows[Tiling::rows];
-  };
-
-  template <class Tiling>
-  __device__ void load(loaded<Tiling>& into, const typename Tiling::item* /*in*/, std::int64_t first,
-                       std::int64_t size) const {
-    load_rows(into.rows, flags + first, size - first, std::uint8_t{0});
-  }
-
-  template <class Tiling>
-  __device__ typename Tiling::marks mark(const typename Tiling::share& /*share*/, const loaded<Tiling>& bytes,
-                                         std::int64_t /*first*/) const {
-    return mark_each<Tiling>([&](int row) {
-      return [row_flags = bytes.rows[row].unpack()](int item) { return row_flags.items[item] != 0; };
-    });
+  template <class Tiling, class T>
+  __device__ typename Tiling::marks mark(const pack<T> (& /*rows*/)[Tiling::rows], const span_of<T>& span) const {
+    pack<std::uint8_t, Tiling::pack_items> bytes[Tiling::rows];
+    load_rows(bytes, flags + span.first, span.available(), std::uint8_t{0});
+    return mark_each<Tiling>(
+        [&](int row) { return [own = bytes[row].unpack()](int item) { return own.items[item] != 0; }; });
   }
 };
 
@@ -74,33 +62,21 @@ template <class Equal>
 struct by_change {
   Equal equal;
 
-  template <class Tiling>
-  struct loaded {
-    typename Tiling::item before_span;
-  };
-
-  template <class Tiling>
-  __device__ void load(loaded<Tiling>& into, const typename Tiling::item* in, std::int64_t first,
-                       std::int64_t size) const {
-    into.before_span = in[clamped<std::int64_t>(first - 1, 0, size - 1)];
-  }
-
-  template <class Tiling>
-  __device__ typename Tiling::marks mark(const typename Tiling::share& share, const loaded<Tiling>& edge,
-                                         std::int64_t first) const {
+  template <class Tiling, class T>
+  __device__ typename Tiling::marks mark(const pack<T> (&rows)[Tiling::rows], const span_of<T>& span) const {
     const int lane = lane_index();
-    auto last_above = edge.before_span;
+    T last_above = span.in[clamped<std::int64_t>(span.first - 1, 0, span.size - 1)];
     const auto marks = mark_each<Tiling>([&](int row) {
       // Each lane hands its last item to the next. The last lane hands the first one its item of the row above.
-      const auto items = share.rows[row].unpack();
-      const auto last = items.items[Tiling::pack_items - 1];
-      const auto before = shuffle_from(lane == warp_size - 1 ? last_above : last, (lane + warp_size - 1) % warp_size);
+      const auto own = rows[row].unpack();
+      const T last = own.items[Tiling::pack_items - 1];
+      const T before = shuffle_from(lane == warp_size - 1 ? last_above : last, (lane + warp_size - 1) % warp_size);
       last_above = last;
-      return [this, items, before](int item) {
-        return !equal(item == 0 ? before : items.items[larger(item - 1, 0)], items.items[item]);
+      return [this, own, before](int item) {
+        return !equal(item == 0 ? before : own.items[larger(item - 1, 0)], own.items[item]);
       };
     });
-    return marks | (first == 0 && lane == 0 ? 1U : 0U);
+    return marks | (span.first == 0 && lane == 0 ? 1U : 0U);
   }
 };
 

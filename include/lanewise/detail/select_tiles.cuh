@@ -1,23 +1,20 @@
 // Keeps some items of a dense array, in order and in one launch. A rule (select_rules.cuh) says which.
 //
 // A tile cannot be written until the counts of all earlier tiles are known, and a block that just waits for them leaves
-// memory idle. So, as in scan_tiles.cuh, a block works on three tiles: one is loading, one has been marked and its
-// count posted, and the kept items of the one before wait side by side in shared memory. By the time they are written,
-// the counts that they need were posted a whole round ago.
+// memory idle. So a block packs a tile's kept items into shared memory and leaves them there for a round: it loads the
+// next tile and posts that one's count, and only then writes them. By then the counts that they need have been posted.
+// Only one tile is in registers, so four blocks fit on a multiprocessor, and some are always loading.
 #pragma once
 
 #include <lanewise/detail/select_rules.cuh>
-#include <lanewise/detail/tile_prefix.cuh>
+#include <lanewise/detail/select_tally.cuh>
 
 namespace lanewise::detail::inline LANEWISE_BACKEND {
 
 struct select_policy {
   static constexpr int threads = 256;
-  static constexpr int blocks_per_processor = 2;
-  static constexpr int bytes_per_thread = 128;
-  static constexpr int most_items_per_thread = 32;
-  static constexpr int mode = 0;
-  static constexpr int stores = 0;
+  static constexpr int blocks_per_processor = 4;
+  static constexpr int bytes_per_thread = 128;  ///< Of a tile, at most.
 };
 
 template <class T>
@@ -41,50 +38,27 @@ struct select_arrays {
 /// Each warp has a span of a tile, which it holds as rows of 32 packs.
 template <class T, class Policy, bool Lengths>
 struct select_tiling {
-  using item = T;
+  using item_type = T;
   static constexpr bool lengths = Lengths;
   static constexpr int pack_items = items_per_pack(sizeof(T));
   static constexpr int warps = Policy::threads / warp_size;
-  static constexpr int rows =
-      larger(smaller<int>(Policy::bytes_per_thread / sizeof(T), Policy::most_items_per_thread) / pack_items, 1);
+  static constexpr int most_thread_items = sizeof(T) == 1 ? 64 : 32;  ///< More would not fit the registers.
+  /// In registers. An item that is not held in a pack's words takes one for each of its fields, however narrow.
+  static constexpr int held_bytes =
+      pack_bytes % sizeof(T) == 0 ? sizeof(T) : 4 * sizeof(T) / smaller<int>(alignof(T), 4);
+  static constexpr int rows = larger(smaller(Policy::bytes_per_thread / held_bytes, most_thread_items) / pack_items, 1);
   static constexpr int row_items = warp_size * pack_items;
   static constexpr int warp_items = rows * row_items;
   static constexpr int items = warps * warp_items;
   static constexpr int shared_bytes = items * (sizeof(T) + (Lengths ? sizeof(std::uint16_t) : 0));
   static_assert(items < 1 << 16, "counts and places within a tile have 16 bits");
-  static constexpr int stores = Policy::stores;
 
   /// A bit for each of a thread's items.
   using marks = std::conditional_t<rows * pack_items <= 32, std::uint32_t, std::uint64_t>;
 
-  /// A thread's items.
-  struct share {
-    pack<T> rows[select_tiling::rows];
-  };
-
   /// Where in its warp's span this thread's item is.
   __device__ static int place_of(int row, int item) { return row * row_items + lane_index() * pack_items + item; }
 };
-
-/// The kept items of some stretch of the input.
-template <class Index>
-struct tally {
-  Index count;
-  Index end;  ///< One past the place of the last of them, or zero. Only run-length encoding keeps track of it.
-
-  /// The places of both must count from the same start.
-  __device__ tally operator+(const tally& other) const {
-    return {static_cast<Index>(count + other.count), larger(end, other.end)};
-  }
-};
-
-/// Within a tile. It fits one word of the board.
-using tile_tally = tally<std::uint16_t>;
-using input_tally = tally<std::int64_t>;
-
-__device__ inline input_tally in_input(const tile_tally& part, std::int64_t tile_start) {
-  return {part.count, part.end == 0 ? 0 : tile_start + part.end};
-}
 
 /// Clears the marks of items past the end, where the span has only `available` items.
 template <class Tiling>
@@ -113,14 +87,14 @@ __device__ tile_tally tally_of_warp(typename Tiling::marks marks, int warp) {
 /// A warp's kept items, side by side in shared memory.
 template <class Tiling>
 class warp_stage {
-  using T = typename Tiling::item;
+  using T = typename Tiling::item_type;
 
  public:
   __device__ explicit warp_stage(int warp)
       : items_(dynamic_shared<T>() + warp * Tiling::warp_items),
         places_(reinterpret_cast<std::uint16_t*>(dynamic_shared<T>() + Tiling::items) + warp * Tiling::warp_items) {}
 
-  __device__ void fill(const typename Tiling::share& share, typename Tiling::marks marks) const {
+  __device__ void fill(const pack<T> (&rows)[Tiling::rows], typename Tiling::marks marks) const {
     // The counts of several rows share a word, so that one scan across the lanes serves them all.
     constexpr int field_bits = Tiling::row_items < 256 ? 8 : 16;
     constexpr int rows_per_scan = 32 / field_bits;
@@ -138,7 +112,7 @@ class warp_stage {
 #pragma unroll
       for (int row = top; row < bottom; ++row) {
         const auto field = [&](unsigned word) { return word >> (row - top) * field_bits & ((1U << field_bits) - 1); };
-        const auto items = share.rows[row].unpack();
+        const auto items = rows[row].unpack();
         unsigned slot = row_start + field(lanes.exclusive);
 #pragma unroll
         for (int item = 0; item < Tiling::pack_items; ++item) {
@@ -158,19 +132,13 @@ class warp_stage {
     T* out = arrays.out + before.count;
     // In place, a span with nothing dropped up to its end stays as it is: the next tile may be reading its last item.
     if (out != arrays.in + first || count < Tiling::warp_items) {
-      for_each_slot(out, count, [&](int slot) {
-#ifdef __CUDA_ARCH__
-        if constexpr (Tiling::stores == 2)
-          __stcs(out + slot, items_[slot]);
-        else
-#endif
-          out[slot] = items_[slot];
-      });
+      for_each_slot(out, count, [&](int slot) { out[slot] = items_[slot]; });
     }
     if constexpr (Tiling::lengths) {
       // Each kept item ends the run before it.
-      if (lane_index() == 0 && before.count > 0)
+      if (lane_index() == 0 && before.count > 0) {
         arrays.set_length(before.count - 1, first + places_[0] + 1 - before.end);
+      }
       const auto write_lengths = [&](auto* lengths) {
         for_each_slot(lengths, count - 1, [&](int slot) { lengths[slot] = places_[slot + 1] - places_[slot]; });
       };
@@ -186,60 +154,14 @@ class warp_stage {
   /// Shares out `count` slots among the lanes so that each store of the warp starts on a boundary of `out`'s memory.
   template <class Out, class Write>
   __device__ static void for_each_slot(const Out* out, int count, Write write) {
-    int slot = lane_index();
-    if constexpr (Tiling::stores != 1) {
-      slot -= static_cast<int>(reinterpret_cast<std::uintptr_t>(out) / sizeof(Out) % warp_size);
-      if (slot >= 0 && slot < count) write(slot);
-      slot += warp_size;
-    }
-    if constexpr (Tiling::stores == 3) {
-#pragma unroll
-      for (int step = 0; step < Tiling::warp_items; step += 8 * warp_size) {
-        if (step >= count) break;
-#pragma unroll
-        for (int k = 0; k < 8; ++k)
-          if (slot + step + k * warp_size < count) write(slot + step + k * warp_size);
-      }
-    } else {
+    int slot = lane_index() - static_cast<int>(reinterpret_cast<std::uintptr_t>(out) / sizeof(Out) % warp_size);
+    if (slot >= 0 && slot < count) write(slot);
 #pragma unroll 4
-      for (; slot < count; slot += warp_size) write(slot);
-    }
+    for (slot += warp_size; slot < count; slot += warp_size) write(slot);
   }
 
   T* items_;
   std::uint16_t* places_;  ///< Of each item in the span.
-};
-
-/// A block's running tally over the board. Counts add up in any order, so each thread simply reads one tile's.
-template <class Tiling>
-class tally_prefix {
- public:
-  /// The tally of all tiles before `tile`. All threads call it, with rising tiles, and a barrier must come between one
-  /// call and the next. With `fence`, what the blocks of those tiles did before they posted comes before what follows.
-  __device__ input_tally before(const tile_board<tile_tally>& board, unsigned tile, int warp, bool fence) {
-    __shared__ shared_slot<input_tally> warp_tallies[Tiling::warps];
-    input_tally seen{};
-    for (unsigned first = carried_to_ + warp * warp_size; first < tile; first += Tiling::warps * warp_size) {
-      tile_tally posted[1];
-      board.await(posted, first + lane_index(), tile, tile_tally{});
-      seen.count += warp_sum(posted[0].count);
-      if constexpr (Tiling::lengths) {
-        const unsigned end = warp_greatest(posted[0].end == 0 ? 0U : lane_index() * Tiling::items + posted[0].end);
-        if (end != 0) seen.end = std::int64_t{first} * Tiling::items + end;
-      }
-    }
-    if (fence) __threadfence();
-    if (lane_index() == 0) warp_tallies[warp].set(seen);
-    __syncthreads();  // The warps' tallies are written.
-#pragma unroll
-    for (const shared_slot<input_tally>& slot : warp_tallies) carry_ = carry_ + slot.get();
-    carried_to_ = tile;
-    return carry_;
-  }
-
- private:
-  input_tally carry_{};  ///< Of the tiles before `carried_to_`.
-  unsigned carried_to_ = 0;
 };
 
 template <class T, class Rule, class Policy, bool Lengths>
@@ -247,7 +169,8 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
     select_tiles_kernel(const Rule rule, const select_arrays<T> arrays, const tile_board<tile_tally> board) {
   using tiling = select_tiling<T, Policy, Lengths>;
   __shared__ shared_slot<tile_tally> warp_tallies[tiling::warps];
-  __shared__ unsigned ticket;
+  __shared__ unsigned first_ticket;
+  __shared__ unsigned next_ticket;
   const int warp = uniform(warp_index());
   const unsigned none = board.tiles;  // And so is any ticket past it.
   const bool alone = board.tiles == 1;
@@ -257,53 +180,40 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
   const auto tile_start = [](unsigned tile) { return std::int64_t{tile} * tiling::items; };
   const auto span_start = [&](unsigned tile) { return tile_start(tile) + warp * tiling::warp_items; };
 
-  typename tiling::share loading = {};
-  typename Rule::template loaded<tiling> loading_for_rule = {};
-  unsigned loading_tile = none;
-  unsigned held_tile = none;
-  tile_tally held_before{};  // Of the tile's earlier warps.
-  tile_tally held{};
   const warp_stage<tiling> stage(warp);
   tally_prefix<tiling> prefix;
-  const auto load = [&] {
-    if (loading_tile < none) {
-      const std::int64_t first = span_start(loading_tile);
-      const std::int64_t available = arrays.size - first;
-      // Padded with a real item, since a user's predicate may be fit for no others.
-      load_rows(loading.rows, arrays.in + first, available,
-                available < tiling::warp_items ? arrays.in[arrays.size - 1] : T{});
-      rule.load(loading_for_rule, arrays.in, first, arrays.size);
-    }
-  };
+  unsigned held_tile = none;  // The one on the stage.
+  tile_tally held{};          // Of this warp's span.
+  tile_tally held_before{};   // Of the tile's earlier spans.
 
-  for (bool first_round = true; first_round || loading_tile < none || held_tile < none; first_round = false) {
-    const unsigned fresh_tile = loading_tile;
-    unsigned drawn = first_round ? 0 : none;
-    if (threadIdx.x == 0 && (first_round ? !alone : !one_tile_each && fresh_tile < none)) drawn = board.take_ticket();
-    const typename tiling::share fresh = loading;
+  if (threadIdx.x == 0) first_ticket = alone ? 0 : board.take_ticket();
+  __syncthreads();  // The ticket is written.
+  for (unsigned tile = uniform(first_ticket); tile < none || held_tile < none;) {
+    pack<T> rows[tiling::rows] = {};
     typename tiling::marks marks = 0;
-    if (fresh_tile < none) {
-      const std::int64_t first = span_start(fresh_tile);
-      marks = within<tiling>(rule.mark(fresh, loading_for_rule, first), arrays.size - first);
+    unsigned drawn = none;
+    if (tile < none) {
+      const span_of<T> span{arrays.in, arrays.size, span_start(tile)};
+      // Padded with a real item, since a user's predicate may be fit for no others.
+      load_rows(rows, span.in + span.first, span.available(),
+                span.available() < tiling::warp_items ? span.in[span.size - 1] : T{});
+      if (threadIdx.x == 0 && !one_tile_each) drawn = board.take_ticket();
+      marks = within<tiling>(rule.template mark<tiling>(rows, span), span.available());
     }
     const tile_tally kept = tally_of_warp<tiling>(marks, warp);
     if (lane_index() == 0) warp_tallies[warp].set(kept);
-    if (threadIdx.x == 0) ticket = drawn;
+    if (threadIdx.x == 0) next_ticket = drawn;
     __syncthreads();  // The warps' tallies and the ticket are written, and the stage is filled.
 
     const auto warps = warp_scan(
         warp_tallies[lane_index() % tiling::warps].get(), tile_tally{},
         [](const tile_tally& a, const tile_tally& b) { return a + b; }, tiling::warps);
-    if (threadIdx.x == 0 && fresh_tile < none && !alone) {
+    if (threadIdx.x == 0 && tile < none && !alone) {
       if (in_place) __threadfence();
-      board.post(fresh_tile, warps.total);
+      board.post(tile, warps.total);
     }
     const tile_tally kept_before = shuffle_from(warps.exclusive, warp);
-    loading_tile = uniform(ticket);
-    if constexpr (Policy::mode == 0) load();
-    if constexpr (Policy::mode == 1)
-      if (loading_tile + 1 < none)
-        prefetch_items<Policy::threads>(arrays.in, sizeof(T), tile_start(loading_tile), tiling::items);
+    const unsigned next_tile = uniform(next_ticket);
 
     if (held_tile < none) {
       const input_tally before =
@@ -318,11 +228,11 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
     } else {
       __syncthreads();  // The tallies and the ticket have been read; tally_prefix has a barrier of its own.
     }
-    if (kept.count > 0) stage.fill(fresh, marks);
-    if constexpr (Policy::mode != 0) load();
-    held_tile = fresh_tile;
-    held_before = kept_before;
+    if (kept.count > 0) stage.fill(rows, marks);
+    held_tile = tile;
     held = kept;
+    held_before = kept_before;
+    tile = next_tile;
   }
   if (!alone) board.leave();
 }

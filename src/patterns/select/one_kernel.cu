@@ -1,6 +1,6 @@
 // One kernel: each warp packs its kept items into shared memory, the block scans the warps' counts, and a decoupled
 // look-back finds how many the earlier blocks kept. Every item is read once, and written in whole rows. But a block
-// idles while it looks back. The tuned kernel loads its next tile meanwhile.
+// idles while it looks back. The tuned kernel counts its next tile first, so it need not wait.
 #include "patterns/select/teaching.cuh"
 
 namespace lanewise::patterns::select::inline LANEWISE_BACKEND {

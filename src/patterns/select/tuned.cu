@@ -6,7 +6,7 @@ namespace lanewise::patterns::select::inline LANEWISE_BACKEND {
 
 extern const variant<problem> tuned{
     .name = "tuned",
-    .idea = "Lasting blocks load the next tile while the kept items of the last one wait for their place.",
+    .idea = "Lasting blocks count the next tile while the kept items of the last one wait for their place.",
     .improves_on = "one_kernel",
     .run = launch_selection<select_policy>};
 
