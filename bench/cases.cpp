@@ -12,12 +12,14 @@ using detail::message;
 
 using case_adder = void(case_list&);
 case_adder add_reduce_cases, add_scan_cases, add_histogram_cases, add_partition_cases, add_sort_cases;
+case_adder add_merge_cases, add_merge_sort_cases;
 
 namespace {
 
 constexpr std::pair<std::string_view, case_adder*> patterns[] = {
-    {"reduce", add_reduce_cases},       {"scan", add_scan_cases}, {"histogram", add_histogram_cases},
-    {"partition", add_partition_cases}, {"sort", add_sort_cases},
+    {"reduce", add_reduce_cases},         {"scan", add_scan_cases}, {"histogram", add_histogram_cases},
+    {"partition", add_partition_cases},   {"sort", add_sort_cases}, {"merge", add_merge_cases},
+    {"merge_sort", add_merge_sort_cases},
 };
 
 constexpr std::string_view cpu_prefix = "cpu/";

@@ -7,7 +7,7 @@ function(lanewise_baseline vendor)
 endfunction()
 
 if(LANEWISE_HAS_CUDA)
-  lanewise_baseline(cub cub.cu cub_sort.cu)
+  lanewise_baseline(cub cub.cu cub_sort.cu cub_merge.cu)
 endif()
 
 find_package(TBB CONFIG QUIET)

@@ -72,6 +72,19 @@ struct sort_request {
   int segments = 0;
 };
 
+/// The first `first_size` keys of `whole` are sorted, and so are the rest.
+struct merge_request {
+  static constexpr const char* symbol = "lanewise_baseline_merge";
+  sort_request whole;
+  int first_size;
+};
+
+/// With a comparator.
+struct merge_sort_request {
+  static constexpr const char* symbol = "lanewise_baseline_merge_sort";
+  sort_request whole;
+};
+
 inline constexpr const char* types_not_built = "it is not built for these types";
 
 extern "C" {
@@ -80,6 +93,8 @@ baseline_function<reduce_request> lanewise_baseline_reduce;
 baseline_function<scan_request> lanewise_baseline_scan;
 baseline_function<histogram_request> lanewise_baseline_histogram;
 baseline_function<sort_request> lanewise_baseline_sort;
+baseline_function<merge_request> lanewise_baseline_merge;
+baseline_function<merge_sort_request> lanewise_baseline_merge_sort;
 }
 
 }  // namespace lanewise::bench

@@ -7,6 +7,8 @@
 #include <nanobind/stl/vector.h>
 
 #include <lanewise/lanewise.hpp>
+#include <lanewise/merge.hpp>
+#include <lanewise/merge_sort.hpp>
 
 #include "operand.hpp"
 #include "runtime/backend.hpp"
@@ -151,6 +153,41 @@ void bind_sort(nb::module_& module) {
       nb::call_guard<without_gil>());
 }
 
+void bind_merges(nb::module_& module) {
+  module.def("merge", [](const lender& lend, const rung& chosen, bool descending, const operand& a, const operand& b,
+                         const operand& out) {
+    const auto options = with_rung(merge_options{descending}, chosen);
+    run_beside(a, lend, [&](const context& ctx) { merge(ctx, a.items, b.items, out.items, options); });
+  });
+
+  module.def("merge_pairs", [](const lender& lend, const rung& chosen, bool descending, const operand& a,
+                               const operand& a_values, const operand& b, const operand& b_values,
+                               const operand& keys_out, const operand& values_out) {
+    const auto options = with_rung(merge_options{descending}, chosen);
+    run_beside(a, lend, [&](const context& ctx) {
+      merge_pairs(ctx, a.items, a_values.items, b.items, b_values.items, keys_out.items, values_out.items, options);
+    });
+  });
+
+  module.def("validate_sorted", [](const lender& lend, const operand& keys, bool descending) {
+    run_beside(keys, lend, [&](const context& ctx) { validate_sorted(ctx, keys.items, {descending}); });
+  });
+
+  module.def("merge_sort", [](const lender& lend, const rung& chosen, bool descending, const operand& keys,
+                              const operand& keys_out) {
+    const auto options = with_rung(merge_sort_options{descending}, chosen);
+    run_beside(keys, lend, [&](const context& ctx) { merge_sort(ctx, keys.items, keys_out.items, options); });
+  });
+
+  module.def("merge_sort_pairs", [](const lender& lend, const rung& chosen, bool descending, const operand& keys,
+                                    const operand& values, const operand& keys_out, const operand& values_out) {
+    const auto options = with_rung(merge_sort_options{descending}, chosen);
+    run_beside(keys, lend, [&](const context& ctx) {
+      merge_sort_pairs(ctx, keys.items, values.items, keys_out.items, values_out.items, options);
+    });
+  });
+}
+
 }  // namespace
 
 void bind_patterns(nb::module_& module) {
@@ -158,6 +195,7 @@ void bind_patterns(nb::module_& module) {
   bind_histogram(module);
   bind_partition(module);
   bind_sort(module);
+  bind_merges(module);
 }
 
 }  // namespace lanewise::python

@@ -20,6 +20,7 @@ from ._bench import BenchResult, bench
 from ._catalog import Device, Variant, devices, patterns, variants
 from ._core import UnsupportedError
 from ._histogram import histogram
+from ._merge import merge, merge_pairs, merge_sort, merge_sort_pairs
 from ._partition import radix_partition, radix_partition_pairs
 from ._reduce import argmax, argmin, max, min, sum
 from ._scan import cummax, cummin, cumsum
@@ -42,6 +43,10 @@ __all__ = [
     "devices",
     "histogram",
     "max",
+    "merge",
+    "merge_pairs",
+    "merge_sort",
+    "merge_sort_pairs",
     "min",
     "patterns",
     "radix_partition",

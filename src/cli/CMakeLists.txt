@@ -20,6 +20,7 @@ set(commands
     info.cpp
     inspect.cpp
     list.cpp
+    merge.cpp merge_sort.cpp
     partition.cpp
     reduce.cpp
     scan.cpp

@@ -8,7 +8,8 @@
 
 namespace lanewise::cli {
 
-std::unique_ptr<computing_command> make_reduce(), make_scan(), make_histogram(), make_partition(), make_sort();
+std::unique_ptr<computing_command> make_reduce(), make_scan(), make_histogram(), make_partition(), make_sort(),
+    make_merge(), make_merge_sort();
 std::unique_ptr<command> make_list(), make_info(), make_devices(), make_bench(),
     make_inspect(std::vector<std::unique_ptr<computing_command>> patterns);
 
@@ -17,7 +18,8 @@ namespace {
 template <class Command>
 std::vector<std::unique_ptr<Command>> computing_commands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {make_reduce, make_scan, make_histogram, make_partition, make_sort})
+  for (const auto make :
+       {make_reduce, make_scan, make_histogram, make_partition, make_sort, make_merge, make_merge_sort})
     commands.push_back(make());
   return commands;
 }

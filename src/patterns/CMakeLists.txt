@@ -7,5 +7,7 @@ lanewise_pattern(histogram RUNGS global_atomics private_global private_shared co
                  tuned)
 lanewise_pattern(partition RUNGS three_kernels block_reservation tuned)
 lanewise_pattern(sort RUNGS one_bit one_kernel coalesced multi_bit coarsened onesweep tuned)
+lanewise_pattern(merge RUNGS thread_co_rank tiled circular_buffer tuned)
+lanewise_pattern(merge_sort RUNGS bottom_up tuned)
 
 target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp)

@@ -46,10 +46,11 @@ TEST(cases, prefixes_pick_for_the_device) {
 }
 
 TEST(cases, a_ladder_has_a_few_of_its_own) {
-  EXPECT_EQ(selected({}, device_kind::cuda, selection::ladder),
-            (names{"reduce/f32/2^10", "reduce/f32/2^28", "scan/u32/2^10", "scan/u32/2^28", "histogram/u8/256/2^28",
-                   "histogram/f32/256/2^28", "histogram/f32/256/2^26/constant", "partition/u32/256/2^28",
-                   "partition/u32/4096/2^28", "sort/u32/2^16", "sort/u32/2^28"}));
+  EXPECT_EQ(
+      selected({}, device_kind::cuda, selection::ladder),
+      (names{"reduce/f32/2^10", "reduce/f32/2^28", "scan/u32/2^10", "scan/u32/2^28", "histogram/u8/256/2^28",
+             "histogram/f32/256/2^28", "histogram/f32/256/2^26/constant", "partition/u32/256/2^28",
+             "partition/u32/4096/2^28", "sort/u32/2^16", "sort/u32/2^28", "merge/u32/2^28", "merge_sort/u32/2^28"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
 }
@@ -117,6 +118,16 @@ TEST(cases, each_gpu_case_of_sort_passes_its_checks_on_the_cpu) {
     bench.clear_results();
     match.baseline.run();
     EXPECT_EQ(match.baseline.check().fault, "");
+  }
+}
+
+TEST(cases, each_gpu_case_of_the_merges_passes_its_checks_on_the_cpu) {
+  workbench bench(context::cpu());
+  for (const benchmark* each : select_cases(names{"merge"}, device_kind::cuda, selection::sweep)) {
+    bench.start_case();
+    const contest match = each->prepare(bench, 1 << 14);
+    match.run("");
+    EXPECT_EQ(match.check("").fault, "") << each->name;
   }
 }
 

@@ -18,6 +18,7 @@ TEST_F(rung_commands, take_text_generated_input_and_letters) {
   for (const std::string_view pattern : pattern_names()) {
     std::vector<std::string> inputs{"whole.txt", "real.txt"};
     if (pattern == "sort") inputs = {"whole.txt --dtype i32", "real.txt --dtype f32"};  // Its rungs take 32-bit keys.
+    if (pattern == "merge") inputs = {"whole.txt whole.txt", "whole.txt real.txt"};
     for (const char* type : {"u32", "i32", "f32"}) inputs.push_back(fmt::format("--random 1000 --dtype {}", type));
     if (pattern == "histogram") inputs.emplace_back("--letters words.txt");
     for (const variant_info& rung : variants(pattern)) {

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "conformance/cases.hpp"
+#include "conformance/merge_cases.hpp"
 #include "harness/memory.hpp"
 #include "harness/settings.hpp"
 #include "harness/streams.hpp"
@@ -15,6 +16,8 @@ std::vector<trial> samples_of(std::string_view pattern) {
                                                                    {"scan", scan_samples},
                                                                    {"histogram", histogram_samples},
                                                                    {"partition", partition_samples},
+                                                                   {"merge", merge_samples},
+                                                                   {"merge_sort", merge_sort_samples},
                                                                    {"sort", sort_samples}};
   return table.contains(pattern) ? table.at(pattern)() : std::vector<trial>{};
 }

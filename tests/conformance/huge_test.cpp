@@ -1,5 +1,8 @@
 // Sizes at which 32-bit indices and counters break. They run only with LANEWISE_TEST_HUGE=1: bytes need 13 GB on the
 // device, and a GPU with 64 GB or more takes 4-byte items as well.
+#include <lanewise/merge.hpp>
+#include <lanewise/merge_sort.hpp>
+
 #include <cstring>
 
 #include "harness/memory.hpp"
@@ -200,6 +203,24 @@ TEST_P(huge, sums_and_positions) {
 TEST_P(huge, random_bytes) { check_random_items(u8, {two_to_31 - 1, two_to_31, most}, {0, 256}, 256); }
 
 TEST_P(huge, crowded_bytes) { check_one_crowd<std::uint8_t>({256}, {256}); }
+
+TEST_P(huge, merged_bytes) {
+  constexpr std::int64_t size = most + 100'003;
+  const array keys = workloads::generate(u8, {size});
+  array parts = keys.copy_to(ctx());
+  array out(ctx(), u8, {size});
+  const std::span<std::uint8_t> a = parts.items<std::uint8_t>().first(most);
+  const std::span<std::uint8_t> b = parts.items<std::uint8_t>().subspan(most);
+  attempt(message("merge sort of ", most, " random u8 in place, and a merge with ", size - most, " more"), [&] {
+    merge_sort(ctx(), a, a);
+    merge_sort(ctx(), b, b);
+    ctx().release_scratch();
+    validate_sorted(ctx(), a);
+    merge(ctx(), a, b, out.view());
+    if (!on_gpu()) return workloads::check_sort(keys.view(), {}, out.view(), {}, {}).fault;
+    return workloads::check_sort(keys.view(), {}, out.copy_to(keys.owner()).view(), {}, {}).fault;
+  });
+}
 
 TEST_P(huge, many_pairs) { check_pairs((1 << 29) + 1); }
 

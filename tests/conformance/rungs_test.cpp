@@ -184,9 +184,8 @@ TEST_P(rungs, say_which_calls_they_take) {
   expect_decline(plain(u32, 1000, 100'000), "shared memory");
 }
 
-// Those of sort are in sort_rungs_test.cpp.
-LANEWISE_RUN_ON(rungs, those(teaching(targets_of(pattern_names())),
-                             [](const target& each) { return each.pattern != "sort"; }));
+// Each later pattern has a file of its own, such as sort_rungs_test.cpp.
+LANEWISE_RUN_ON(rungs, teaching(targets_of({"reduce", "scan", "histogram", "partition"})));
 
 class fold_rungs : public rungs {};
 

@@ -14,6 +14,8 @@ SAMPLES = {
     "histogram": (lambda **how: lw.histogram(KEYS.astype("f4"), 8, (0, 256), **how)[0], np.bincount(KEYS // 32)),
     "partition": (lambda **how: lw.radix_partition(KEYS, 4, **how)[0] % 4, np.sort(KEYS % 4)),
     "sort": (lambda **how: lw.sort(KEYS, **how), np.sort(KEYS)),
+    "merge": (lambda **how: lw.merge(np.sort(KEYS[:70]), np.sort(KEYS[70:]), **how), np.sort(KEYS)),
+    "merge_sort": (lambda **how: lw.merge_sort(KEYS, **how), np.sort(KEYS)),
 }
 
 
