@@ -3,17 +3,21 @@
 #include <lanewise/merge_sort.hpp>
 
 #include "harness/key_fillers.hpp"
+#include "runtime/types.hpp"
 #include "workloads/check_merge.hpp"
 #include "workloads/items.hpp"
 
 namespace lanewise::tests {
 namespace {
 
-/// By the radix sort, so that a merge must agree with its order.
-filler in_order(const filler& base, bool descending) {
+/// By the radix sort, so that a merge must agree with its order. A filler writes in the order of addresses.
+filler in_order(const filler& base, bool descending, const placement& place) {
+  const bool backwards = place.layout == order::reversed || place.layout == order::flipped;
   return {"sorted " + base.name, [=](const any_view& to, std::uint64_t seed) {
             base.fill(to, seed);
             sort(workloads::serial_context(), to, to, {.descending = descending});
+            if (!backwards) return;
+            detail::with_width(size_of(to.type()), [&]<class T>(T) { std::ranges::reverse(std::span(static_cast<T*>(to.data()), to.size())); });
           }};
 }
 
@@ -26,9 +30,9 @@ std::string title_of(const char* operation, bool pairs, bool descending) {
 trial trial_of(const merge_case& job) {
   const bool pairs = job.value_type.has_value();
   const shape merged{job.a_size + job.b_size};
-  std::vector<operand> operands{{"a", job.type, {job.a_size}, job.a_place, in_order(job.a, job.descending)},
+  std::vector<operand> operands{{"a", job.type, {job.a_size}, job.a_place, in_order(job.a, job.descending, job.a_place)},
                                 {"keys_out", job.type, merged, at_offset(job.out_offset)},
-                                {"b", job.type, {job.b_size}, job.b_place, in_order(job.b, job.descending)}};
+                                {"b", job.type, {job.b_size}, job.b_place, in_order(job.b, job.descending, job.b_place)}};
   if (job.value_type) {
     operands.push_back({"a_values", *job.value_type, {job.a_size}, job.b_place, random_bits()});
     operands.push_back({"values_out", *job.value_type, merged, at_offset(job.out_offset / 2)});

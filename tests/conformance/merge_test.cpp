@@ -133,7 +133,8 @@ LANEWISE_RUN_ON(shipped_merges, shipped(targets_of({"merge"})));
 class sortedness : public suite {};
 
 TEST_P(sortedness, ties_zeros_and_nans_are_in_order) {
-  const auto keys = to_device(ctx(), std::vector<double>{-infinity, -1, -1, 0.0, -0.0, 0.0, infinity, -nan, nan});
+  const values rising{-infinity, -1, -1, 0.0, -0.0, 0.0, infinity, -nan, nan};
+  const auto keys = to_device(ctx(), std::vector<double>(rising.begin(), rising.end()));
   EXPECT_NO_THROW(validate_sorted(ctx(), keys));
   expect_refusal<value_error>({"position 1 is -1, after -inf", "descending"},
                               [&] { validate_sorted(ctx(), keys, {.descending = true}); });
