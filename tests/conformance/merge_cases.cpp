@@ -17,7 +17,9 @@ filler in_order(const filler& base, bool descending, const placement& place) {
             base.fill(to, seed);
             sort(workloads::serial_context(), to, to, {.descending = descending});
             if (!backwards) return;
-            detail::with_width(size_of(to.type()), [&]<class T>(T) { std::ranges::reverse(std::span(static_cast<T*>(to.data()), to.size())); });
+            detail::with_width(size_of(to.type()), [&]<class T>(T) {
+              std::ranges::reverse(std::span(static_cast<T*>(to.data()), to.size()));
+            });
           }};
 }
 
@@ -30,9 +32,10 @@ std::string title_of(const char* operation, bool pairs, bool descending) {
 trial trial_of(const merge_case& job) {
   const bool pairs = job.value_type.has_value();
   const shape merged{job.a_size + job.b_size};
-  std::vector<operand> operands{{"a", job.type, {job.a_size}, job.a_place, in_order(job.a, job.descending, job.a_place)},
-                                {"keys_out", job.type, merged, at_offset(job.out_offset)},
-                                {"b", job.type, {job.b_size}, job.b_place, in_order(job.b, job.descending, job.b_place)}};
+  std::vector<operand> operands{
+      {"a", job.type, {job.a_size}, job.a_place, in_order(job.a, job.descending, job.a_place)},
+      {"keys_out", job.type, merged, at_offset(job.out_offset)},
+      {"b", job.type, {job.b_size}, job.b_place, in_order(job.b, job.descending, job.b_place)}};
   if (job.value_type) {
     operands.push_back({"a_values", *job.value_type, {job.a_size}, job.b_place, random_bits()});
     operands.push_back({"values_out", *job.value_type, merged, at_offset(job.out_offset / 2)});

@@ -51,14 +51,14 @@ class comparisons : public testing::Test {
  protected:
   void SetUp() override {
     try {
-      gpu_.emplace(context::cuda());
+      gpu_ = context::cuda();
     } catch (const device_error& missing) {
       if (std::getenv("LANEWISE_TEST_NEEDS_GPU") != nullptr) FAIL() << missing.what();
       GTEST_SKIP() << missing.what();
     }
   }
 
-  const context& ctx() const { return gpu_.value(); }
+  const context& ctx() const { return gpu_; }
 
   /// Sorts two parts in place and merges them. Each array starts one word past an aligned address.
   template <class T>
@@ -77,7 +77,7 @@ class comparisons : public testing::Test {
   }
 
  private:
-  std::optional<context> gpu_;
+  context gpu_ = context::cpu();  // Until SetUp finds one.
 };
 
 TEST_F(comparisons, keys_of_awkward_sizes) {
