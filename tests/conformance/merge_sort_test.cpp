@@ -28,7 +28,9 @@ class merge_sorts : public sort_suite {
 
 TEST_P(merge_sorts, every_type_at_small_sizes) {
   for (const std::int64_t size : small_sizes()) {
-    for (const dtype type : all_dtypes) run(trial_of(any_sort(type, {size})));
+    for (const dtype type : all_dtypes) {
+      if (!simulated() || one_in(3)) run(trial_of(any_sort(type, {size})));
+    }
   }
 }
 

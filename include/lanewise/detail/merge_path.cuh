@@ -39,6 +39,13 @@ __device__ T read_ahead(const T& slot, [[maybe_unused]] bool wanted) {
 #endif
 }
 
+/// A *recoding* changes a thread's keys as they enter a sort, and changes them back as they leave it, so that the
+/// comparisons in between can be simpler. One that is default-constructed changes nothing.
+struct keep_keys {
+  template <class Key, int Count>
+  __device__ void operator()(Key (& /*keys*/)[Count]) const {}
+};
+
 /// A thread's stretch of a tile. `Count` is odd, so that lanes which are a stretch apart use different banks.
 template <class Key, int Count, bool Tracked>
 struct stretch {
@@ -50,7 +57,9 @@ struct stretch {
   template <bool FirstMove, class Less>
   __device__ __forceinline__ void merge(const tile_memory<Key>& tile, slot_range a, slot_range b, int rank,
                                         const Less& less) {
-    const int from_a = co_rank(tile.keys + a.first, a.count, tile.keys + b.first, b.count, rank, less);
+    const int from_a = last_reached(larger(rank - b.count, 0), smaller(rank, a.count), [&](int taken) {
+      return !less(tile.keys[b.first + rank - taken], tile.keys[a.first + taken - 1]);
+    });
     // Positions count bytes, which spares each step a multiplication.
     constexpr int unit = sizeof(Key);
     const auto at = [&](int byte) -> const Key& {
@@ -89,18 +98,6 @@ struct stretch {
       tile.keys[first + item] = keys[item];
       if constexpr (Tracked) tile.sources[first + item] = static_cast<std::uint16_t>(sources[item]);
     }
-  }
-
- private:
-  /// Searches the multiples of `Count` first: a warp's probes there do not collide.
-  template <class Less>
-  __device__ static int co_rank(const Key* a, int a_size, const Key* b, int b_size, int rank, const Less& less) {
-    const auto takes = [&](int from_a) { return !less(b[rank - from_a], a[from_a - 1]); };
-    const int least = larger(rank - b_size, 0);
-    const int most = smaller(rank, a_size);
-    const int coarse = Count * last_reached(unsigned(least) / Count, unsigned(most) / Count,
-                                            [&](int step) { return takes(step * Count); });
-    return last_reached(larger(least, coarse), smaller(most, coarse + Count - 1), takes);
   }
 };
 

@@ -18,14 +18,15 @@ struct merge_sort_policy : merge_policy {
 };
 
 /// Loads a thread's `count` keys and sorts them. Only neighbours are exchanged, which keeps ties in order.
-template <class Key, int Count, bool Tracked, class Less>
+template <class Key, int Count, bool Tracked, class Less, class Recode>
 __device__ __forceinline__ void load_sorted(stretch<Key, Count, Tracked>& mine, const Key* slots, int first, int count,
-                                            const Less& less) {
+                                            const Less& less, const Recode& recode) {
 #pragma unroll
   for (int item = 0; item < Count; ++item) {
     mine.keys[item] = read_ahead(slots[first + item], item < count);
     if constexpr (Tracked) mine.sources[item] = first + item;
   }
+  recode(mine.keys);
   if (count < Count) {
     // Copies of the greatest key stay at the end.
     Key greatest = mine.keys[0];
@@ -61,10 +62,12 @@ __device__ __forceinline__ void load_sorted(stretch<Key, Count, Tracked>& mine, 
   }
 }
 
-template <class Policy, class Key, class Value, class Less>
+/// Each block sorts `tile_size` items: each thread its own, and then teams of 2, 4, 8 and so on merge their runs.
+template <class Policy, class Key, class Value, class Less, class Recode>
 __global__ void __launch_bounds__(Policy::sort_threads,
                                   larger(1, Policy::threads* Policy::blocks_per_processor / Policy::sort_threads))
-    sort_tiles(const Key* in, Key* out, std::int64_t size, int tile_size, value_arrays values, Less less) {
+    sort_tiles(const Key* in, Key* out, std::int64_t size, int tile_size, value_arrays values, Less less,
+               Recode recode) {
   using shape = merge_shape<Policy, Key, Value>;
   constexpr int per_thread = shape::per_thread;
   const tile_memory<Key> tile(shape::slots(blockDim.x));
@@ -79,11 +82,12 @@ __global__ void __launch_bounds__(Policy::sort_threads,
   const int first = threadIdx.x * per_thread;
   const bool busy = first < count;
   stretch<Key, per_thread, has_values<Value>> mine = {};
-  if (busy) load_sorted(mine, tile.keys, loaded[0].slot + first, count - first, less);
+  if (busy) load_sorted(mine, tile.keys, loaded[0].slot + first, count - first, less, recode);
   for (int team = 1;; team *= 2) {
+    const int length = team * per_thread;
+    if (length >= count && gridDim.x == 1) recode(mine.keys);  // No pass follows.
     __syncthreads();  // Everyone has read the runs before anyone overwrites them.
     if (busy) mine.store(tile, sorted.slot + first);
-    const int length = team * per_thread;
     if (length >= count) break;
     __syncthreads();  // The runs of `team` threads each are written.
     const int a_first = (threadIdx.x & ~(2 * team - 1)) * per_thread;
@@ -96,10 +100,10 @@ __global__ void __launch_bounds__(Policy::sort_threads,
   if constexpr (has_values<Value>) sources.gather(tile.sources + sorted.slot, count, values, start);
 }
 
-/// `out` may be `in`, and so for the values.
-template <class Policy, class Value, class Key, class Less>
+/// `out` may be `in`, and so for the values. `less` compares recoded keys.
+template <class Policy, class Value, class Key, class Less, class Recode = keep_keys>
 void launch_merge_sort(call& run, const Key* in, Key* out, std::int64_t size, const value_arrays& values,
-                       const Less& less) {
+                       const Less& less, const Recode& recode = {}) {
   using shape = merge_shape<Policy, Key, Value>;
   if (size == 0) return;
   const std::int64_t tiles = divide_up(size, shape::tile);
@@ -121,16 +125,17 @@ void launch_merge_sort(call& run, const Key* in, Key* out, std::int64_t size, co
     run.copy(values.in, moved[1], size * values.bytes);  // Values are gathered, so not in place.
     first_values.in = moved[1];
   }
-  launch(run, sort_tiles<Policy, Key, Value, Less>,
+  launch(run, sort_tiles<Policy, Key, Value, Less, Recode>,
          {divide_up(size, first_length), threads, shape::shared_bytes(threads)}, in, keys[passes % 2], size,
-         first_length, first_values, less);
+         first_length, first_values, less, recode);
 
   for (std::int64_t length = first_length; length < size; length *= ways_after(length)) {
     const int to = --passes % 2;
     const value_arrays pass_values{moved[1 - to], nullptr, moved[to], values.bytes};
     const auto merge = [&]<int Ways>(const merge_pass<Ways>& pass) {
       const bool searches = Ways == 2 && tiles <= Policy::most_searching_tiles;
-      launch_pass<Policy, Value>(run, pass, searches ? nullptr : splits, {keys[1 - to]}, keys[to], pass_values, less);
+      launch_pass<Policy, Value>(run, pass, searches ? nullptr : splits, {keys[1 - to]}, keys[to], pass_values, less,
+                                 passes == 0 ? recode : Recode{});
     };
     if (ways_after(length) == 2) {
       merge(merge_pass<2>{size, length, 2 * length, shape::tile});

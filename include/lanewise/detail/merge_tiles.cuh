@@ -20,7 +20,7 @@ struct merge_policy {
   static constexpr int ways = 2;
   static constexpr int split_threads = 128;
   /// Up to this many tiles, each block of a two-way merge finds its own splits, which saves a launch.
-  static constexpr int most_searching_tiles = 1024;
+  static constexpr int most_searching_tiles = 4096;
 };
 
 template <class Policy, class Key, class Value>
@@ -39,9 +39,9 @@ struct merge_shape {
 };
 
 /// Merges `Runs` runs in pairs, level by level, into one that starts at `out_slot`.
-template <class Stretch, bool FirstMove, int Runs, class Key, class Less>
+template <class Stretch, bool FirstMove, int Runs, class Key, class Less, class Recode>
 __device__ __forceinline__ void merge_runs(const tile_memory<Key>& tile, const slot_range (&runs)[Runs], int out_slot,
-                                           const Less& less) {
+                                           const Less& less, const Recode& recode) {
   constexpr int per_thread = sizeof(Stretch::keys) / sizeof(Key);
   const int first = threadIdx.x * per_thread;
   slot_range merged[Runs / 2];
@@ -64,19 +64,20 @@ __device__ __forceinline__ void merge_runs(const tile_memory<Key>& tile, const s
   const bool busy = rank < a.count + b.count;
   Stretch mine = {};
   if (busy) mine.template merge<FirstMove>(tile, a, b, rank, less);
+  if constexpr (Runs == 2) recode(mine.keys);
   __syncthreads();  // Everyone has read the runs before anyone overwrites them.
   if (busy) mine.store(tile, Runs == 2 ? out_slot + first : first);
   if constexpr (Runs > 2) {
     __syncthreads();  // The merged runs are written.
-    merge_runs<Stretch, false>(tile, merged, out_slot, less);
+    merge_runs<Stretch, false>(tile, merged, out_slot, less, recode);
   }
 }
 
 /// Without `splits`, which only two ways may be, the block searches for its own.
-template <class Policy, int Ways, class Key, class Value, class Less>
+template <class Policy, int Ways, class Key, class Value, class Less, class Recode>
 __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
     merge_tiles(merge_pass<Ways> pass, unsigned tiles_per_group, const std::int64_t* splits, run_source<Key> in,
-                Key* out, value_arrays values, Less less) {
+                Key* out, value_arrays values, Less less, Recode recode) {
   using shape = merge_shape<Policy, Key, Value>;
   const tile_memory<Key> tile(shape::slots(Policy::threads));
   const tile_group<Ways> group(pass, tiles_per_group, blockIdx.x);
@@ -126,15 +127,15 @@ __global__ void __launch_bounds__(Policy::threads, Policy::blocks_per_processor)
 
   const std::int64_t first = std::int64_t{blockIdx.x} * pass.tile;
   const auto merged = staged_range<Key>::place(out + first, total, 0);
-  merge_runs<stretch<Key, shape::per_thread, has_values<Value>>, true>(tile, runs, merged.slot, less);
+  merge_runs<stretch<Key, shape::per_thread, has_values<Value>>, true>(tile, runs, merged.slot, less, recode);
   store_range(tile.keys, merged);
   if constexpr (has_values<Value>) sources.gather(tile.sources + merged.slot, total, values, first);
 }
 
 /// `splits` has room for `Ways` numbers a tile, or is null for blocks to find their own.
-template <class Policy, class Value, int Ways, class Key, class Less>
+template <class Policy, class Value, int Ways, class Key, class Less, class Recode>
 void launch_pass(const call& run, const merge_pass<Ways>& pass, std::int64_t* splits, const run_source<Key>& in,
-                 Key* out, const value_arrays& values, const Less& less) {
+                 Key* out, const value_arrays& values, const Less& less, const Recode& recode) {
   const auto tiles_per_group = static_cast<unsigned>(smaller(pass.group_length / pass.tile, pass.tiles()));
   if (splits != nullptr) {
     const std::int64_t longest = larger(pass.run_length, pass.group_length - (Ways - 1) * pass.run_length);
@@ -142,12 +143,12 @@ void launch_pass(const call& run, const merge_pass<Ways>& pass, std::int64_t* sp
            {divide_up(pass.tiles() * Ways, Policy::split_threads), Policy::split_threads}, pass, tiles_per_group,
            pass.tiles(), power_of_two_below(longest), in, less, splits);
   }
-  launch(run, merge_tiles<Policy, Ways, Key, Value, Less>,
+  launch(run, merge_tiles<Policy, Ways, Key, Value, Less, Recode>,
          {pass.tiles(), Policy::threads, merge_shape<Policy, Key, Value>::shared_bytes(Policy::threads)}, pass,
-         tiles_per_group, splits, in, out, values, less);
+         tiles_per_group, splits, in, out, values, less, recode);
 }
 
-/// Merges `a` and `b`, and with them the values of each.
+/// Merges `a` and `b`, and with them the values of each. It is a pass with one group of two runs.
 template <class Policy, class Value, class Key, class Less>
 void launch_merge(call& run, const Key* a, std::int64_t a_size, const Key* b, std::int64_t b_size, Key* out,
                   const value_arrays& values, const Less& less) {
@@ -156,7 +157,7 @@ void launch_merge(call& run, const Key* a, std::int64_t a_size, const Key* b, st
   if (pass.size == 0) return;
   auto* splits = run.scratch<std::int64_t>(2 * pass.tiles());
   launch_pass<Policy, Value>(run, pass, pass.tiles() > Policy::most_searching_tiles ? splits : nullptr, {a, b}, out,
-                             values, less);
+                             values, less, keep_keys{});
 }
 
 }  // namespace lanewise::detail::inline LANEWISE_BACKEND

@@ -112,9 +112,20 @@ struct staged_range {
 };
 
 __device__ inline void copy_packs(void* to, const void* from, int packs) {
-#pragma unroll 4
-  for (int index = threadIdx.x; index < packs; index += blockDim.x) {
-    static_cast<uint4*>(to)[index] = static_cast<const uint4*>(from)[index];
+  constexpr int in_flight = 6;
+#pragma unroll 1
+  for (int first = threadIdx.x; first < packs; first += in_flight * blockDim.x) {
+    uint4 loaded[in_flight] = {};
+#pragma unroll
+    for (int row = 0; row < in_flight; ++row) {
+      const int index = first + row * blockDim.x;
+      if (index < packs) loaded[row] = static_cast<const uint4*>(from)[index];
+    }
+#pragma unroll
+    for (int row = 0; row < in_flight; ++row) {
+      const int index = first + row * blockDim.x;
+      if (index < packs) static_cast<uint4*>(to)[index] = loaded[row];
+    }
   }
 }
 

@@ -16,25 +16,33 @@ struct key_order {
   bool descending;
 };
 
-template <class Word>
-struct integer_less {
-  using key = Word;
-  Word flip;  ///< The sign of a signed key, and for a descending order all the other bits.
-
-  LANEWISE_HOST_DEVICE bool operator()(Word a, Word b) const { return Word(a ^ flip) < Word(b ^ flip); }
+struct as_unsigned {
+  template <class Word>
+  LANEWISE_HOST_DEVICE bool operator()(Word a, Word b) const {
+    return a < b;
+  }
 };
 
-template <class Word>
-struct real_less {
-  using key = Word;
-  Word flip;  ///< For a descending order, the sign.
-
+struct as_real {
+  template <class Word>
   LANEWISE_HOST_DEVICE bool operator()(Word a, Word b) const {
     using real = std::conditional_t<sizeof(Word) == 4, float, double>;
-    const auto x = detail::bit_copy<real>(a ^ flip);
-    const auto y = detail::bit_copy<real>(b ^ flip);
+    const auto x = detail::bit_copy<real>(a);
+    const auto y = detail::bit_copy<real>(b);
     return (x == x) & !(x >= y);  // NOLINT(misc-redundant-expression): a number is less than NaN, and NaN than nothing.
   }
+};
+
+/// Inverts some bits of each key, and then compares in the `Plain` way.
+template <class Word, class Plain>
+struct flipped_less {
+  using key = Word;
+  using plain = Plain;
+
+  /// An integer's sign, and for a descending order all its other bits. A float's sign, for a descending order.
+  Word flip;
+
+  LANEWISE_HOST_DEVICE bool operator()(Word a, Word b) const { return Plain{}(Word(a ^ flip), Word(b ^ flip)); }
 };
 
 /// Calls `function(less)`, where `less` has the type of its words as `key`.
@@ -43,10 +51,10 @@ void with_less(const key_order& order, Function&& function) {
   detail::with_width(size_of(order.type), [&]<class Word>(Word) {
     constexpr auto sign = static_cast<Word>(Word{1} << (8 * sizeof(Word) - 1));
     if constexpr (sizeof(Word) >= 4) {
-      if (detail::is_float(order.type)) return function(real_less<Word>{order.descending ? sign : 0});
+      if (detail::is_float(order.type)) return function(flipped_less<Word, as_real>{order.descending ? sign : 0});
     }
     const Word flip = detail::is_signed_integer(order.type) ? sign : 0;
-    function(integer_less<Word>{static_cast<Word>(order.descending ? ~flip : flip)});
+    function(flipped_less<Word, as_unsigned>{static_cast<Word>(order.descending ? ~flip : flip)});
   });
 }
 
