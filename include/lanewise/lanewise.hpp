@@ -7,9 +7,13 @@
 #include <lanewise/context.hpp>
 #include <lanewise/error.hpp>
 #include <lanewise/histogram.hpp>
+#include <lanewise/merge.hpp>
+#include <lanewise/merge_sort.hpp>
 #include <lanewise/partition.hpp>
 #include <lanewise/reduce.hpp>
 #include <lanewise/scan.hpp>
+#include <lanewise/segments.hpp>
+#include <lanewise/select.hpp>
 #include <lanewise/sort.hpp>
 #include <lanewise/variants.hpp>
 #include <lanewise/version.hpp>

@@ -1,6 +1,5 @@
 #include "operand.hpp"
 
-#include <nanobind/operators.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -194,7 +193,9 @@ void bind_operands(nb::module_& module) {
 
   nb::class_<place>(module, "Place")
       .def(nb::init<device_kind, int>(), "kind"_a, "index"_a)
-      .def(nb::self == nb::self, nb::sig("def __eq__(self, other: object, /) -> bool"))
+      .def(
+          "__eq__", [](const place& one, const place& other) { return one == other; }, nb::is_operator(),
+          nb::sig("def __eq__(self, other: object, /) -> bool"))
       .def_prop_ro("device", &place::device)
       .def("is_capturing", [](const place& where) { return lease(where)->backend().capturing(); })
       .def("wait", [](const place& where) { lease(where)->synchronize(); }, unlocked());

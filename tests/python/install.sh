@@ -31,7 +31,7 @@ install_into wheel dist/lanewise-*.whl
 if [[ -z $(nvcc_fault "$(find_nvcc)") ]]; then expect wheel.devices "with CUDA kernels for 90"; fi
 
 # These differ only in how the source arrives, so they are built with no optimisation and the least that will run.
-quickly=(-Ccmake.build-type=None -Ccmake.define.LANEWISE_{SIM,BASELINES}=OFF)
+quickly=(-Ccmake.build-type=None -Ccmake.define.LANEWISE_{SIM,BASELINES}"=OFF")
 export CUDACXX=$work/no-nvcc
 install_into git "git+file://$root" "${quickly[@]}"
 expect git.log "building without CUDA, since nvcc was not found"

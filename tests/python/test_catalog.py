@@ -15,6 +15,8 @@ SAMPLES = {
     "partition": (lambda **how: lw.radix_partition(KEYS, 4, **how)[0] % 4, np.sort(KEYS % 4)),
     "select": (lambda **how: lw.select_where(KEYS, "<", 100, **how), KEYS[KEYS < 100]),
     "sort": (lambda **how: lw.sort(KEYS, **how), np.sort(KEYS)),
+    "merge": (lambda **how: lw.merge(np.sort(KEYS[:70]), np.sort(KEYS[70:]), **how), np.sort(KEYS)),
+    "merge_sort": (lambda **how: lw.merge_sort(KEYS, **how), np.sort(KEYS)),
 }
 
 
