@@ -2,7 +2,8 @@
 //
 // The option is a dense i64 or u64 array of offsets on the device. Segment s is items `segments[s]` to
 // `segments[s + 1] - 1` of the whole array, last index fastest, so the offsets run from 0 to the number of items and
-// never decrease. A call cannot see that without waiting, so it is the caller's to ensure.
+// never decrease. A call cannot see that without waiting, so it is the caller's to ensure: with other offsets, it may
+// read and write outside its arrays.
 #pragma once
 
 #include <lanewise/context.hpp>

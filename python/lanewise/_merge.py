@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import _core, _types
+from . import _core, _reduce, _types
 from ._call import Call
 from ._catalog import Variant
 from ._core import Operand
@@ -15,15 +15,35 @@ def _row(call: Call, name: str, array: Operand) -> Operand:
     return array
 
 
-def _read_as_one_type(call: Call, first: Operand, second: Operand) -> list[Operand]:
+def _refuse_rounding(call: Call, items: Operand, type: str) -> None:
+    if type not in _types.FLOATS or items.type not in _types.INTEGERS or items.size == 0:
+        return
+    exact_up_to = 2 ** (np.finfo(type).nmant + 1)
+    if np.iinfo(items.type).max <= exact_up_to:
+        return
+    call.about_to_wait(f"integers must be checked before they become {type}")
+    for extreme in (int(_reduce.min(items.source)), int(_reduce.max(items.source))):
+        if abs(extreme) > exact_up_to:
+            raise TypeError(
+                f"{call.operation}: the inputs' common type is {type}, which may round {extreme}; give both one type"
+            )
+
+
+def _read_as_one_type(call: Call, given: list[Array], opened: list[Operand]) -> list[Operand]:
     """NumPy's type for the two laid end to end. An empty list, which NumPy takes for floats, has no say."""
-    types = [each.type for each in (first, second) if each.size > 0] or [first.type]
-    type = call.library.usable(_types.name_of(np.result_type(*types)))
-    return [call.read(call.converted(each, type)) for each in (first, second)]
+    types = [
+        each.type
+        for each, array in zip(opened, given, strict=True)
+        if each.size > 0 or not isinstance(array, list | tuple)
+    ]
+    type = call.library.usable(_types.name_of(np.result_type(*types or [opened[0].type])))
+    for each in opened:
+        _refuse_rounding(call, each, type)
+    return [call.read(call.converted(each, type)) for each in opened]
 
 
-def _read_sorted(call: Call, b: Operand, descending: bool, assume_sorted: bool) -> list[Operand]:
-    inputs = _read_as_one_type(call, _row(call, "a", call.home), _row(call, "b", b))
+def _read_sorted(call: Call, a: Array, b: Array, descending: bool, assume_sorted: bool) -> list[Operand]:
+    inputs = _read_as_one_type(call, [a, b], [_row(call, "a", call.home), _row(call, "b", call.open("b", b))])
     if assume_sorted or call.home.place.is_capturing():  # A graph cannot wait for the answer.
         return inputs
     for name, keys in zip("ab", inputs, strict=True):
@@ -57,7 +77,7 @@ def merge(
     array([ 4.,  3.,  1., nan])
     """
     call = Call("merge", "a", a, device, variant, block_size, tile)
-    first, second = _read_sorted(call, call.open("b", b), bool(descending), assume_sorted)
+    first, second = _read_sorted(call, a, b, bool(descending), assume_sorted)
     result = call.room((first.size + second.size,), first.type, call.open_out(out, first.type), dense=True)
     _core.merge(call.scratch, call.rung, bool(descending), first, second, result)
     return call.deliver(result, first.type, out)
@@ -85,12 +105,12 @@ def merge_pairs(
     (array([1, 2, 2, 2, 3]), array([10, 11, 12, 20, 21]))
     """
     call = Call("merge_pairs", "a", a, device, variant, block_size, tile)
-    keys = _read_sorted(call, call.open("b", b), bool(descending), assume_sorted)
+    keys = _read_sorted(call, a, b, bool(descending), assume_sorted)
     opened = [call.open("a_values", a_values), call.open("b_values", b_values)]
     for name, each, model in zip("ab", opened, keys, strict=True):
         if each.shape != model.shape:
             raise ValueError(f"merge_pairs: {name}_values has shape {each.shape}; {name} has {model.shape}")
-    values = _read_as_one_type(call, *opened)
+    values = _read_as_one_type(call, [a_values, b_values], opened)
     types = [keys[0].type, values[0].type]
     outs, targets = call.open_outs(out, types)
     shape = (keys[0].size + keys[1].size,)

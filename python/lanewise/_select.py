@@ -1,6 +1,8 @@
 """Select, unique and run-length encoding. NumPy's own `select` and `unique` do other things, hence the longer names."""
 
+import math
 import numbers
+from fractions import Fraction
 
 import numpy as np
 
@@ -28,15 +30,20 @@ def _comparison(where: object) -> Comparison:
     raise ValueError(f"select_where: where is {where!r}; give one of {', '.join(_COMPARISONS)}")
 
 
-def _as_two_floats(value: object) -> tuple[float, float]:
-    """Their sum is the value, even where that is an integer of 64 bits."""
+def _as_two_floats(value: Array) -> tuple[float, float]:
+    """Their sum is the value, even where that has 64 significant bits."""
+    if not isinstance(value, np.generic) and getattr(value, "shape", None) == ():
+        value = value.item()  # Such as a tensor's mean.
     if not isinstance(value, numbers.Real | np.bool_):
         raise TypeError(f"select_where: value is a {type(value).__name__}; give one real number")
     try:
         nearest = float(value)
     except OverflowError:
         raise ValueError("select_where: value is too large for a float64; give a smaller one, or an infinity") from None
-    return nearest, float(int(value) - int(nearest)) if isinstance(value, numbers.Integral) else 0.0
+    if not math.isfinite(nearest) or not isinstance(value, numbers.Rational | np.longdouble):
+        return nearest, 0.0
+    ratio = value.as_integer_ratio() if isinstance(value, np.longdouble) else (value.numerator, value.denominator)
+    return nearest, float(Fraction(*map(int, ratio)) - Fraction(nearest))
 
 
 def _prepare(call: Call) -> tuple[Operand, Operand, Operand]:
@@ -56,7 +63,7 @@ def _trimmed(call: Call, written: Operand, count: Operand, type: str) -> Array:
 def select_where(
     a: Array,
     where: str,
-    value: float | np.number | np.bool_,
+    value: Array,
     *,
     device: object = None,
     variant: str | Variant | None = None,
@@ -72,8 +79,8 @@ def select_where(
     array([1, 3])
     """
     call = Call("select_where", "a", a, device, variant, block_size, tile)
-    rule = _comparison(where), _as_two_floats(value)
     items, kept, count = _prepare(call)
+    rule = _comparison(where), _as_two_floats(value)
     _core.select(call.scratch, call.rung, items, kept, count, *rule)
     return _trimmed(call, kept, count, items.type)
 

@@ -151,7 +151,7 @@ class histogram_command final : public computing_command {
   }
 
   array read_weights(job& work, const array& values) const {
-    array weights = work.read_other(weights_path_, weights_column_, dtype::f64);
+    array weights = work.read_other(weights_path_, "--weights-column", weights_column_, dtype::f64);
     if (weights.extents() != values.extents()) {
       io::refuse(weights_path_, "has shape {}, but the values have {}; give one weight for each",
                  io::shape_text(weights.extents()), io::shape_text(values.extents()));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 
 #include "cli/console.hpp"
 #include "cli/open_device.hpp"
@@ -92,7 +93,18 @@ void job::admit(dtype type, const shape& extents) const {
                           io::bytes_text(bytes), io::bytes_text(sim::model::memory_bytes)));
 }
 
+/// Refuses to replace a table by what is made from one of its columns.
+void job::spare_other_columns(const std::string& path) const {
+  for (const auto& file : outputs_) {
+    std::error_code ignored;
+    if (file->path() == "-" || !std::filesystem::equivalent(path, file->path(), ignored)) continue;
+    io::refuse(path,
+               "is also an output, but only one column is read, so the rest would be lost; write to another file");
+  }
+}
+
 array job::read_file(const std::string& path, const io::read_options& reading) {
+  if (!reading.column.empty()) spare_other_columns(path);
   if (path == "-" && std::exchange(stdin_read_, true))
     throw usage_error("stdin is named twice; put one input in a file");
   const stopwatch timing(times_.read);
@@ -149,9 +161,12 @@ array job::read_input(const std::function<array(io::progress*)>& reader) {
   return input;
 }
 
-array job::read_other(const std::string& path, const std::string& column, std::optional<dtype> type) {
+array job::read_other(const std::string& path, std::string_view column_flag, const std::string& column,
+                      std::optional<dtype> type_of_text) {
   const io::read_options& main = flags_.reading;
-  return read_file(path, {type, column, main.delimiter, main.decimal_mark, path == flags_.input ? main.skip_rows : 0});
+  const bool is_input = path == flags_.input;
+  return read_file(path, {type_of_text, column, main.delimiter, main.decimal_mark, is_input ? main.skip_rows : 0,
+                          column_flag, is_input ? main.skip_flag : ""});
 }
 
 any_const_view job::input_view(const array& host) {

@@ -45,8 +45,12 @@ class job {
   /// The same from a reader of the command's own.
   array read_input(const std::function<array(io::progress*)>& reader);
 
-  /// A further file. `type` applies if it is text.
-  array read_other(const std::string& path, const std::string& column = {}, std::optional<dtype> type = {});
+  /// A further file, with the input's marks. It gets `--skip-rows` only if it is the input's own file.
+  array read_other(const std::string& path, std::string_view column_flag = {}, const std::string& column = {},
+                   std::optional<dtype> type_of_text = {});
+
+  /// The same with options of the command's own.
+  array read_file(const std::string& path, const io::read_options& reading);
 
   /// The array itself on the CPU, and otherwise a copy that lives as long as the job.
   any_const_view input_view(const array& host);
@@ -87,7 +91,7 @@ class job {
   int timed_runs() const noexcept { return flags_.repeat.value_or(!flags_.time ? 0 : simulated() ? 1 : 5); }
   void admit(dtype type, const shape& extents) const;
   void note_warnings();
-  array read_file(const std::string& path, const io::read_options& reading);
+  void spare_other_columns(const std::string& path) const;
   array generate_input();
   void describe_input(const array& input);
   void report_times();

@@ -62,6 +62,8 @@ class merge_command final : public computing_command {
   void declare(options& arguments) override {
     arguments.flag("--descending", "Both inputs have the greatest first; NaN still comes last", options_.descending);
     arguments.text("--second-column", "NAME|INDEX", "Of the second input (default: as --column)", second_column_);
+    arguments.integer("--second-skip-rows", "N", "Of the second input (default: as --skip-rows)", second_skip_rows_, 0,
+                      INT64_MAX);
     a_values_.declare(arguments);
     arguments.text("--second-values", "FILE", "The values of the second input", b_values_.path);
     arguments.text("--second-values-column", "NAME|INDEX", "Of those (default: as --values-column)", b_values_.column);
@@ -123,7 +125,10 @@ class merge_command final : public computing_command {
       throw usage_error("--values and --second-values go together; give both");
     if (!b_values_.given() && !b_values_.column.empty())
       throw usage_error("--second-values-column needs --second-values FILE");
-    if (second_column_.empty()) second_column_ = flags_.reading.column;
+    // A column of a text table says nothing of a .npy file.
+    const bool alike = io::extension_of(second_path_) != ".npy" || io::extension_of(flags_.input) == ".npy";
+    if (second_column_.empty() && alike) second_column_ = flags_.reading.column;
+    b_values_.column_flag = "--second-values-column";
     if (b_values_.column.empty()) b_values_.column = a_values_.column;
   }
 
@@ -140,7 +145,12 @@ class merge_command final : public computing_command {
 
   two_arrays read_keys(job& work) const {
     const std::optional<dtype> wanted = flags_.reading.type;
-    two_arrays keys{work.read_input(), work.read_other(second_path_, second_column_, wanted)};
+    io::read_options second = flags_.reading;
+    second.column = second_column_;
+    second.column_flag = "--second-column";
+    second.skip_rows = second_skip_rows_.value_or(second.skip_rows);
+    second.skip_flag = "--second-skip-rows";
+    two_arrays keys{work.read_input(), work.read_file(second_path_, second)};
     if (wanted && *wanted != keys.b.type()) {
       io::refuse(second_path_, "holds {}, but --dtype is {}; leave it out", name_of(keys.b.type()), name_of(*wanted));
     }
@@ -159,6 +169,7 @@ class merge_command final : public computing_command {
   merge_options options_;
   value_flags a_values_, b_values_;
   std::string second_path_, second_column_;
+  std::optional<std::int64_t> second_skip_rows_;
 };
 
 }  // namespace

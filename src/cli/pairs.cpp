@@ -17,12 +17,21 @@ void value_flags::settle() const {
 
 array value_flags::read(job& work, const array& keys) const {
   if (!given()) return {context::cpu(), dtype::u8, {0}};
-  array values = work.read_other(path, column);
-  if (values.size() != keys.size()) {
-    io::refuse(path, "has {} for {}; give one for each", io::counted(values.size(), "value"),
-               io::counted(keys.size(), "key"));
-  }
+  array values = work.read_other(path, column_flag, column);
+  check_one_for_each(path, values, "value", keys, "key");
   return values;
+}
+
+void check_one_for_each(const std::string& path, const array& items, std::string_view noun, const array& keys,
+                        std::string_view key_noun) {
+  if (items.size() != keys.size()) {
+    io::refuse(path, "has {} for {}; give one for each", io::counted(items.size(), noun),
+               io::counted(keys.size(), key_noun));
+  }
+  if (items.extents().size() > 1 && keys.extents().size() > 1 && items.extents() != keys.extents()) {
+    io::refuse(path, "has shape {}, but the {}s have {}; give both the same", io::shape_text(items.extents()), key_noun,
+               io::shape_text(keys.extents()));
+  }
 }
 
 void check_start_bit(int start_bit, dtype keys) {
@@ -34,7 +43,7 @@ void check_start_bit(int start_bit, dtype keys) {
 
 void check_keeps_type(std::string_view pattern, dtype keys, std::optional<dtype> wanted) {
   if (!wanted || *wanted == keys) return;
-  throw type_error(fmt::format("--out-dtype is {}, but {} keeps the type of the keys, {}; leave it out",
+  throw type_error(fmt::format("--out-dtype is {}, but {} keeps the type of its input, {}; leave it out",
                                name_of(*wanted), pattern, name_of(keys)));
 }
 

@@ -9,6 +9,7 @@ namespace lanewise::cli {
 
 struct value_flags {
   std::string path, column, out_path;
+  std::string_view column_flag = "--values-column";
 
   /// `--values`, `--values-column` and `--values-out`.
   void declare(options& arguments);
@@ -24,6 +25,10 @@ struct value_flags {
   /// What a checker takes: for keys alone, a view that was never given.
   any_const_view if_given(const array& values) const { return given() ? values.view() : any_const_view(); }
 };
+
+/// Throws unless the file's array has as many items as `keys`, and where both have rows, the same shape.
+void check_one_for_each(const std::string& path, const array& items, std::string_view noun, const array& keys,
+                        std::string_view key_noun);
 
 /// Throws if keys of this type have no such bit.
 void check_start_bit(int start_bit, dtype keys);

@@ -5,6 +5,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <algorithm>
+
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "io/words.hpp"
@@ -33,11 +35,13 @@ void add_entry(CLI::App& parser, const options::entry& entry) {
 
 command* parse_command_line(std::span<const std::unique_ptr<command>> commands, int count, const char* const* words) {
   const std::string_view first = count > 1 ? words[1] : "--help";
+  std::string name(first);
+  std::ranges::replace(name, '-', '_');  // Flags have hyphens, so people type merge-sort too.
   command* chosen = nullptr;
   std::string names;
   std::string overview = "Parallel patterns on a GPU or a CPU.\nUsage: lanewise COMMAND [OPTIONS]\n\nCommands:\n";
   for (const std::unique_ptr<command>& candidate : commands) {
-    if (candidate->name == first) chosen = candidate.get();
+    if (candidate->name == name) chosen = candidate.get();
     io::append_listed(names, candidate->name);
     overview += fmt::format("  {:<12}{}\n", candidate->name, candidate->summary);
   }

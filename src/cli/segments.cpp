@@ -30,7 +30,7 @@ void segment_flags::settle(std::optional<int> axis) const {
 
 segment_offsets segment_flags::read(job& work, std::int64_t size) const {
   if (path_.empty()) return {};
-  array offsets = work.read_other(path_, column_, dtype::i64);
+  array offsets = work.read_other(path_, "--segments-column", column_, dtype::i64);
   const shape& extents = offsets.extents();
   if (offsets.size() == 0 || extents.empty() || std::ranges::max(extents) != offsets.size()) {
     io::refuse(path_, "has shape {}; give one row or column of offsets, from 0 to {}", io::shape_text(extents), size);

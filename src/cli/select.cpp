@@ -5,6 +5,7 @@
 
 #include "cli/command.hpp"
 #include "cli/job.hpp"
+#include "cli/pairs.hpp"
 #include "cli/summary.hpp"
 #include "io/numbers.hpp"
 #include "io/words.hpp"
@@ -30,6 +31,18 @@ std::optional<long double> read_as(std::string_view plain, dtype type) {
   return workloads::items_of(item).at(0);
 }
 
+/// "2^63" or "-2^10", which may lie past 64-bit integers.
+std::string power_in_digits(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  text.remove_prefix(negative ? 1 : 0);
+  const std::size_t mark = text.find('^');
+  const std::int64_t base = options::parse_integer("the base in --where", text.substr(0, mark), 0, INT64_MAX);
+  const std::int64_t exponent = options::parse_integer("the exponent in --where", text.substr(mark + 1), 0, 1023);
+  long double power = 1;
+  for (std::int64_t step = 0; step < exponent; ++step) power *= static_cast<long double>(base);
+  return fmt::format("{:.0f}", negative ? -power : power);
+}
+
 /// What `--where` says.
 class condition {
  public:
@@ -40,10 +53,13 @@ class condition {
       }
       where_ = static_cast<comparison>(static_cast<int>(where_) + 1);
     }
+    if (value.find(',') != std::string::npos) {
+      throw usage_error("--where has {}; write it with a decimal point and no comma, whatever --decimal says",
+                        io::in_quotes(value));
+    }
     std::string storage;
-    value_ = value.find('^') == std::string::npos
-                 ? std::string(io::plain_number(value, '.', storage))
-                 : std::to_string(options::parse_integer("--where", value, INT64_MIN, INT64_MAX));
+    value_ = value.find('^') == std::string::npos ? std::string(io::plain_number(value, '.', storage))
+                                                  : power_in_digits(value);
     if (!read_as(value_, dtype::f64)) throw usage_error("--where has {}; give a number", io::in_quotes(value));
   }
 
@@ -61,7 +77,7 @@ class condition {
 
 /// A u8 for each flag of any type.
 array as_bytes(const array& flags) {
-  array bytes(flags.owner(), dtype::u8, {flags.size()});
+  array bytes(flags.owner(), dtype::u8, flags.extents());
   detail::with_type(flags.type(), [&]<class T>(T) {
     std::ranges::transform(flags.items<T>(), bytes.items<std::uint8_t>().begin(), [](T flag) { return flag != 0; });
   });
@@ -75,10 +91,7 @@ class selecting_command : public computing_command {
   /// Runs the call, of which only the rule is filled in, and finishes the job. A `lengths_file` asks for run lengths.
   void keep(job& work, const array& input, workloads::selection call, const array* marks, io::output_file* file,
             io::output_file* lengths_file) {
-    if (flags_.out_type && *flags_.out_type != input.type()) {
-      throw type_error(fmt::format("--out-dtype is {}, but {} keeps the type of its input, {}; leave it out",
-                                   name_of(*flags_.out_type), name, name_of(input.type())));
-    }
+    check_keeps_type(name, input.type(), flags_.out_type);
     const context host = context::cpu();
     const bool with_lengths = lengths_file != nullptr;
     array kept(host, input.type(), {input.size()});
@@ -149,11 +162,8 @@ class select_command final : public selecting_command {
       const workloads::selection rule{.where = condition_->where(), .value = condition_->value_for(input.type())};
       return keep(work, input, rule, nullptr, file, nullptr);
     }
-    const array marks = as_bytes(work.read_other(marks_path_, marks_column_));
-    if (marks.size() != input.size()) {
-      io::refuse(marks_path_, "has {} for {}; give one for each", io::counted(marks.size(), "flag"),
-                 io::counted(input.size(), "item"));
-    }
+    const array marks = as_bytes(work.read_other(marks_path_, "--flags-column", marks_column_));
+    check_one_for_each(marks_path_, marks, "flag", input, "item");
     keep(work, input, {}, &marks, file, nullptr);
   }
 

@@ -21,7 +21,7 @@ array read_npy(input_file& file, std::string_view column, const std::function<vo
   const shape& extents = header.extents;
   const std::optional<std::size_t> index = column_index(column);
   if (extents.size() != 2 || !index || *index >= static_cast<std::size_t>(extents[1])) {
-    refuse(file.name(), "has shape {} and no column {}; for .npy, --column takes a matrix and an index from 0",
+    refuse(file.name(), "has shape {} and no column {}; a column of a .npy file is an index from 0, into a matrix",
            shape_text(extents), in_quotes(column));
   }
   if (admit) admit(header.type, {extents[0]});

@@ -101,12 +101,13 @@ class table_reader {
   }
 
   std::string header_fix(std::int64_t line) const {
-    return line == form_.first_line ? fmt::format(", or pass a header with --skip-rows {}", line) : "";
+    return line == form_.first_line ? ", or " + options_.header_fix(line) : "";
   }
 
   [[noreturn]] void refuse_cell(const cell_at& cell, std::size_t column) const {
     const std::string name = column < form_.names.size() ? fmt::format(" ({})", in_quotes(form_.names[column])) : "";
-    const char* other_fix = layout_.columns.size() > 1 ? ", or pick a column with --column" : "";
+    const bool can_pick = layout_.columns.size() > 1 && !options_.column_flag.empty();
+    const std::string other_fix = can_pick ? fmt::format(", or pick a column with {}", options_.column_flag) : "";
     if (cell.text.empty()) {
       refuse_line(file_, cell.line, "column {}{} is empty; write a number or nan there{}", column, name, other_fix);
     }

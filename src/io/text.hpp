@@ -18,6 +18,15 @@ struct read_options {
   char delimiter = 0;    ///< ' ' stands for any run of spaces and tabs.
   char decimal_mark = 0;
   std::int64_t skip_rows = 0;  ///< Lines at the top, comments and empty ones included.
+  // For messages: the flags that set those for this file. Empty if there is none.
+  std::string_view column_flag = "--column";
+  std::string_view skip_flag = "--skip-rows";
+
+  /// How to pass a header that ends on this line.
+  std::string header_fix(std::int64_t line) const {
+    if (skip_flag.empty()) return "put # before a header";
+    return "pass a header with " + std::string(skip_flag) + ' ' + std::to_string(line);
+  }
 };
 
 /// What the text was taken to be.

@@ -134,12 +134,13 @@ class layout_finder {
     pass_title_and_header();
     std::optional<std::size_t> chosen = column_index(options_.column);
     if (!options_.column.empty() && (!chosen || *chosen >= typical_.cells.size())) chosen = find_named_column();
-    if (first_ == sample_.size()) refuse(file_, "has no rows under its header; check --column");
+    if (first_ == sample_.size())
+      refuse(file_, "has no rows under its header; check {}",
+             options_.column_flag.empty() ? "the file" : options_.column_flag);
 
     const text_row& first = sample_[first_];
     if (first_ == 0 && first.cells[0].empty() && !typical_.cells[0].empty()) {
-      refuse_line(file_, first.line, "begins with an empty cell; fill it in, or pass a header with --skip-rows {}",
-                  first.line);
+      refuse_line(file_, first.line, "begins with an empty cell; fill it in, or {}", options_.header_fix(first.line));
     }
     form_.first_line = first.line;
     if (first_ > 0) {
@@ -157,9 +158,9 @@ class layout_finder {
     layout.most_cells = !chosen                  ? layout.least_cells
                         : form_.delimiter == ' ' ? typical_.width()
                                                  : std::max(typical_.cells.size(), form_.names.size());
-    if (layout.columns.size() > 1 && !form_.names.empty()) {
-      form_.notes.push_back(fmt::format("{} columns are read together; --column picks one of {}", layout.columns.size(),
-                                        listed(form_.names)));
+    if (layout.columns.size() > 1 && !form_.names.empty() && !options_.column_flag.empty()) {
+      form_.notes.push_back(fmt::format("{} columns are read together; {} picks one of {}", layout.columns.size(),
+                                        options_.column_flag, listed(form_.names)));
     }
     return layout;
   }

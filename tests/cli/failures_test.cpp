@@ -120,7 +120,7 @@ TEST_F(failures, sort_refuses_what_does_not_suit_the_keys) {
   expect_each(1, {{"sort keys.txt --dtype u8 --start-bit 8", "--start-bit is 8, but u8 keys have 8 bits"},
                   {"sort keys.txt --dtype u8 --end-bit 9", "--end-bit is 9, but u8 keys have 8 bits"},
                   {"sort keys.txt --dtype f32 --end-bit 16", "leave out --end-bit"},
-                  {"sort keys.txt --out-dtype i32", "sort keeps the type of the keys, i64"},
+                  {"sort keys.txt --out-dtype i32", "sort keeps the type of its input, i64"},
                   {"sort keys.txt --axis 1", "--axis is 1"},
                   {"sort keys.txt --values wide.txt --values-out a.npy", "6 values for 3 keys"},
                   {"sort wide.txt --axis 0 --values tall.txt --values-out a.npy", "tall.txt: has shape (3, 2)"},

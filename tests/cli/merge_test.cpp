@@ -29,8 +29,8 @@ TEST_F(merge_command, moves_values_and_gives_ties_to_the_first_input) {
   put("b.csv", "id,when\n20,2\n21,3\n");
   output_of(
       "merge a.csv b.csv --column time --second-column when --values a.csv --second-values b.csv --values-column id "
-      "--values-out ids.npy -o a.csv --check");
-  EXPECT_EQ(contents("a.csv"), "1\n2\n2\n2\n3\n");
+      "--values-out ids.npy -o times.csv --check");
+  EXPECT_EQ(contents("times.csv"), "1\n2\n2\n2\n3\n");
   EXPECT_EQ(loaded("ids.npy"), "i64 (5,): 10 11 12 20 21");
 }
 
@@ -54,6 +54,18 @@ TEST_F(merge_command, refuses_unsorted_input_with_its_position) {
   EXPECT_EQ(listing(), (names{"bad.txt", "good.txt"}));
 }
 
+TEST_F(merge_command, reads_the_second_input_as_the_first_unless_told_otherwise) {
+  put("a.csv", "0\n2\n4\n");
+  put("b.csv", "0\n1\n3\n");
+  EXPECT_EQ(output_of("merge a.csv b.csv --skip-rows 1"), "1 2 3 4\n");
+  EXPECT_EQ(output_of("merge a.csv b.csv --skip-rows 1 --second-skip-rows 2"), "2 3 4\n");
+  put("table.csv", "id,price\n9,1\n8,5\n");
+  output_of("sort a.csv -o a.npy");
+  EXPECT_EQ(output_of("merge table.csv a.npy --column price"), "0 1 2 4 5\n");
+  put("named.csv", "1,2\n3,4\n5,x\n");
+  expect_refusal(1, "merge a.csv named.csv", "pick a column with --second-column");
+}
+
 TEST_F(merge_command, refuses_what_is_half_given) {
   put("a.txt", "1 2");
   expect_refusal(2, "merge a.txt", "name a second sorted input");
@@ -71,7 +83,7 @@ TEST_F(merge_command, sorts_the_halves_of_generated_input) {
 using merge_sort_command = in_shell;
 
 TEST_F(merge_sort_command, sorts_keys_and_moves_values) {
-  EXPECT_EQ(output_of("merge_sort - --check", "nan 0.0 -0.0 -1"), "-1.0 0.0 -0.0 nan\n");
+  EXPECT_EQ(output_of("merge-sort - --check", "nan 0.0 -0.0 -1"), "-1.0 0.0 -0.0 nan\n");
   EXPECT_EQ(output_of("merge_sort - --descending --values <(seq 4) --values-out v.npy --check", "2 3\n2 3\n"),
             "3 3 2 2\n");
   EXPECT_EQ(loaded("v.npy"), "i64 (4,): 2 4 1 3");

@@ -20,6 +20,8 @@ TEST_F(select_command, takes_each_comparison) {
 TEST_F(select_command, reads_the_value_exactly) {
   EXPECT_EQ(output_of("select - --where lt 2.5", "3 2"), "2\n");
   EXPECT_EQ(output_of("select - --where ge 2^4", "15 16"), "16\n");
+  EXPECT_EQ(output_of("select - --where ge -2^4", "-17 -16"), "-16\n");
+  EXPECT_EQ(output_of("select - --where ge 2^63", "9223372036854775807 9223372036854775808"), "9223372036854775808\n");
   EXPECT_EQ(output_of("select - --where lt 300 --dtype u8", "255 44"), "255 44\n");
   EXPECT_EQ(output_of("select - --where eq 18446744073709551614", "18446744073709551615 18446744073709551614"),
             "18446744073709551614\n");
@@ -28,12 +30,24 @@ TEST_F(select_command, reads_the_value_exactly) {
   EXPECT_EQ(output_of("select - --where ge -inf --check", "nan -inf 1.5"), "-inf 1.5\n");
 }
 
-TEST_F(select_command, takes_flags_and_writes_over_its_input) {
+TEST_F(select_command, takes_flags_from_the_same_table) {
   put("table.csv", "score,passed\n0.5,1\n1.5,0\n2.5,256\n");
   const outcome result =
-      run("select table.csv --column score --flags table.csv --flags-column passed -o table.csv --check");
+      run("select table.csv --column score --flags table.csv --flags-column passed -o kept.csv --check");
   EXPECT_TRUE(has(result.err, "kept 2 of 3 items"));
-  EXPECT_EQ(contents("table.csv"), "0.5\n2.5\n");
+  EXPECT_EQ(contents("kept.csv"), "0.5\n2.5\n");
+}
+
+TEST_F(select_command, refuses_what_would_lose_or_mistake_data) {
+  const std::string table = "1,0,1\n0,1,1\n";
+  put("table.csv", table);
+  put("turned.csv", "1,0\n0,1\n1,1\n");
+  EXPECT_TRUE(has(run("select table.csv --column 0 --where gt 0 -o ./table.csv").err, "the rest would be lost"));
+  EXPECT_TRUE(
+      has(run("select - --flags table.csv --flags-column 1 -o table.csv", "5 6").err, "the rest would be lost"));
+  EXPECT_EQ(contents("table.csv"), table);
+  EXPECT_TRUE(has(run("select table.csv --flags turned.csv").err, "has shape (3, 2), but the items have (2, 3)"));
+  EXPECT_TRUE(has(run("select - --decimal comma --where gt 2,500", "3,5").err, "no comma"));
 }
 
 TEST_F(select_command, unique_drops_only_neighbours) {

@@ -25,15 +25,15 @@ TEST_F(sort_command, puts_nan_last_and_keeps_zeros_in_order) {
   EXPECT_EQ(loaded("a.npy"), "i64 (4,): 3 0 1 2");
 }
 
-TEST_F(sort_command, writes_keys_values_and_indices_over_its_inputs) {
+TEST_F(sort_command, writes_keys_values_and_indices) {
   put("table.csv", "age,score\n30,0.5\n20,1.5\n30,2.5\n20,3.5\n");
   output_of(
-      "sort table.csv --column age --descending --values table.csv --values-column score --values-out table.csv "
+      "sort table.csv --column age --descending --values table.csv --values-column score --values-out scores.csv "
       "--indices i.txt -o ages.npy --check");
   EXPECT_EQ(loaded("ages.npy"), "i64 (4,): 30 30 20 20");
-  EXPECT_EQ(contents("table.csv"), "0.5\n2.5\n1.5\n3.5\n");
+  EXPECT_EQ(contents("scores.csv"), "0.5\n2.5\n1.5\n3.5\n");
   EXPECT_EQ(contents("i.txt"), "0\n2\n1\n3\n");
-  EXPECT_EQ(listing(), (names{"ages.npy", "i.txt", "table.csv"}));
+  EXPECT_EQ(listing(), (names{"ages.npy", "i.txt", "scores.csv", "table.csv"}));
 }
 
 TEST_F(sort_command, takes_an_axis) {

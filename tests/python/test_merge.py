@@ -40,6 +40,16 @@ def test_types_are_promoted_and_strides_followed():
     same(lw.merge(np.arange(6)[::-2], np.arange(3)[::-1], descending=True), np.array([5, 3, 2, 1, 1, 0]))
 
 
+def test_no_integer_is_rounded(kind):
+    same(lw.merge(np.int64([]), np.int8([3])), np.int64([3]))
+    kind.check(lw.merge(kind.put(np.int32([1, 3])), np.float32([1.5])), [1, 1.5, 3])
+    same(lw.merge(np.uint64([2**53]), [5]), np.float64([5, 2**53]))
+    with pytest.raises(TypeError, match=f"may round {2**53 + 1}"):
+        lw.merge(np.uint64([2**53 + 1]), [5])
+    with pytest.raises(TypeError, match=f"may round {-(2**60)}"):
+        lw.merge_pairs([1], [0.5], [2], [-(2**60)])
+
+
 def test_out_may_hold_the_inputs():
     items = np.array([1, 4, 2, 3])
     assert lw.merge(items[:2], items[2:], out=items) is items

@@ -2,6 +2,8 @@
 
 import operator
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -52,6 +54,8 @@ def test_values_are_exact():
     same(lw.select_where(top, "eq", 2**64 - 2), top[:1])
     same(lw.select_where(top, ">", top[0]), top[1:])
     same(lw.select_where(top, "<", 2**100), top)
+    for exact in (np.longdouble(top[0]), Fraction(2**64 - 2), np.array(top[0])):
+        same(lw.select_where(top, "==", exact), top[:1])
     tenth = np.array([0.1, 0.2], np.float32)
     same(lw.select_where(tenth, "==", 0.1), tenth[:1])
     same(lw.select_where(tenth, "!=", np.nan), tenth)
@@ -61,6 +65,7 @@ def test_each_kind_of_array(kind):
     items = np.array([[4, 4, 1], [1, 1, 9]], np.int32)
     given = kind.put(items)
     kind.check(lw.select_where(given, ">", 1), items[items > 1])
+    kind.check(lw.select_where(given, ">", lw.min(given)), items[items > 1])
     kind.check(lw.select_where(given, ">", 9), items[items > 9])
     kind.check(lw.select_flagged(given, given), items.ravel())
     kind.check(lw.select_flagged(given, items == 1), items[items == 1])
