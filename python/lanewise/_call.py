@@ -5,7 +5,9 @@ import itertools
 import operator
 from typing import Any
 
-from . import _core
+import numpy as np
+
+from . import _core, _types
 from ._catalog import Variant, place_named
 from ._core import Operand, Place
 from ._libraries import Library, library_of, unusable_type
@@ -84,6 +86,12 @@ class Call:
             return None
         self.about_to_wait(f"device is {place.device}")
         return place
+
+    def fetch_number(self, name: str, array: Array) -> np.generic:
+        """The one item of an array of any library, in its own type. It waits for the array's device."""
+        type = self.open(name, array).type
+        number: np.generic = np.dtype(type).type(float(array) if type in _types.FLOATS else int(array))
+        return number
 
     def about_to_wait(self, reason: str) -> None:
         if self.home.place.is_capturing():

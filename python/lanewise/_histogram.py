@@ -20,8 +20,7 @@ def _on_host(call: Call, number: Any) -> Any:
     if library_of(number) is NUMPY and not isinstance(number, np.ndarray):
         return number
     call.about_to_wait("an end of the range is an array")
-    type = call.open("range", number).type
-    return np.dtype(type).type(float(number) if type in _types.FLOATS else int(number))
+    return call.fetch_number("range", number)
 
 
 def _numpys_edges(type: str, bins: int, low: Any, high: Any) -> tuple[Operand, BinRange | None]:

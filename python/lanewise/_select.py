@@ -30,10 +30,10 @@ def _comparison(where: object) -> Comparison:
     raise ValueError(f"select_where: where is {where!r}; give one of {', '.join(_COMPARISONS)}")
 
 
-def _as_two_floats(value: Array) -> tuple[float, float]:
+def _as_two_floats(call: Call, value: Array) -> tuple[float, float]:
     """Their sum is the value, even where that has 64 significant bits."""
     if not isinstance(value, np.generic) and getattr(value, "shape", None) == ():
-        value = value.item()  # Such as a tensor's mean.
+        value = call.fetch_number("value", value)  # Such as a tensor's mean.
     if not isinstance(value, numbers.Real | np.bool_):
         raise TypeError(f"select_where: value is a {type(value).__name__}; give one real number")
     try:
@@ -80,7 +80,7 @@ def select_where(
     """
     call = Call("select_where", "a", a, device, variant, block_size, tile)
     items, kept, count = _prepare(call)
-    rule = _comparison(where), _as_two_floats(value)
+    rule = _comparison(where), _as_two_floats(call, value)
     _core.select(call.scratch, call.rung, items, kept, count, *rule)
     return _trimmed(call, kept, count, items.type)
 
