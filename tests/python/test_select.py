@@ -1,7 +1,6 @@
 """Select, unique and run-length encoding give what NumPy's masks give."""
 
 import operator
-
 from fractions import Fraction
 
 import numpy as np

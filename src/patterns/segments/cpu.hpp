@@ -70,7 +70,7 @@ auto fold_segment(const Fold& fold, const typename Fold::input* in, std::int64_t
 template <class In, class Sum>
 Sum fold_segment(const sum_fold<In, Sum>& fold, const In* in, std::int64_t size, std::int64_t first, std::int64_t end) {
   constexpr int width = 8;
-  if (end == first || end > first + width || first + width > size) return fold_run(fold, in, first, end);
+  if (end <= first || end > first + width || first + width > size) return fold_run(fold, in, first, end);
   using word = std::conditional_t<std::is_integral_v<Sum>, Sum,
                                   std::conditional_t<sizeof(Sum) == 4, std::uint32_t, std::uint64_t>>;
   constexpr word ones = std::numeric_limits<word>::max();
