@@ -1,21 +1,26 @@
 // Item types, as values.
 #pragma once
 
+#include <lanewise/half.hpp>
+
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
 
 namespace lanewise {
 
-enum class dtype : std::uint8_t { u8, i8, u16, i16, u32, i32, u64, i64, f32, f64 };
+/// Only the patterns whose pages say so take f16 and bf16.
+enum class dtype : std::uint8_t { u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, f16, bf16 };
 
 /// The C++ types that have a dtype.
 template <class T>
-concept number = (std::is_integral_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool> && sizeof(T) <= 8) ||
-                 std::is_same_v<std::remove_cv_t<T>, float> || std::is_same_v<std::remove_cv_t<T>, double>;
+concept number =
+    (std::is_integral_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool> && sizeof(T) <= 8) ||
+    std::is_same_v<std::remove_cv_t<T>, float> || std::is_same_v<std::remove_cv_t<T>, double> || narrow_float<T>;
 
 template <number T>
 inline constexpr dtype dtype_of = [] {
+  if (narrow_float<T>) return std::is_same_v<std::remove_cv_t<T>, half> ? dtype::f16 : dtype::bf16;
   if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? dtype::f32 : dtype::f64;
   if (sizeof(T) == 1) return std::is_signed_v<T> ? dtype::i8 : dtype::u8;
   if (sizeof(T) == 2) return std::is_signed_v<T> ? dtype::i16 : dtype::u16;

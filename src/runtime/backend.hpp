@@ -27,7 +27,8 @@ class backend {
     std::size_t bytes = 0;
   };
 
-  backend(device_info description, CUstream_st* queue) : info(std::move(description)), stream(queue) {}
+  backend(device_info description, CUstream_st* queue, kernel_features usable = {})
+      : info(std::move(description)), stream(queue), features(usable) {}
   backend(const backend&) = delete;
   backend& operator=(const backend&) = delete;
   virtual ~backend() = default;
@@ -67,6 +68,7 @@ class backend {
 
   const device_info info;
   CUstream_st* const stream;
+  const kernel_features features;
   std::unordered_set<const void*> kernels_used;
   pool scratch;
   pool zeroed;  ///< All zero bytes between calls.

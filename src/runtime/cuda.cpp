@@ -84,6 +84,20 @@ device_info usable_gpu(int device) {
   return info;
 }
 
+kernel_features features_of(const device_info& gpu) {
+  const on_device scope(gpu.index);
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, on_cuda::any_kernel()), "describe the kernels");
+  int f32_per_f64 = 0;
+  check(cudaDeviceGetAttribute(&f32_per_f64, cudaDevAttrSingleToDoublePrecisionPerfRatio, gpu.index),
+        "describe the GPU");
+  // Later GPUs with fast f64 cores have no faster f64 tensor cores.
+  const bool ampere_or_hopper = gpu.compute_capability == 80 || gpu.compute_capability == 90;
+  return {.architecture = attributes.ptxVersion,
+          .has_wgmma = gpu.compute_capability == 90 && attributes.ptxVersion == 90,
+          .fast_f64 = ampere_or_hopper && attributes.ptxVersion >= 80 && f32_per_f64 <= 2};
+}
+
 cudaPointerAttributes describe_address(const void* address) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, address), "look up an address");
@@ -114,8 +128,8 @@ const void* kept_by(cudaGraph_t graph, const void* from, std::size_t bytes) {
 
 class cuda_backend final : public backend {
  public:
-  cuda_backend(device_info gpu, cudaStream_t queue, bool owns_stream)
-      : backend(std::move(gpu), queue), owns_stream_(owns_stream) {}
+  cuda_backend(const device_info& gpu, cudaStream_t queue, bool owns_stream)
+      : backend(gpu, queue, features_of(gpu)), owns_stream_(owns_stream) {}
 
   ~cuda_backend() override {
     const on_device scope(info.index);
@@ -245,12 +259,12 @@ bool has_kernels_for(const device_info& device) {
 }
 
 std::shared_ptr<backend> make_cuda_backend(int device) {
-  device_info info = usable_gpu(device);
+  const device_info info = usable_gpu(device);
   const on_device scope(device);
   // A blocking stream, so that a plain cudaMemcpy before or after a call is ordered with it.
   cudaStream_t stream = nullptr;
   check(cudaStreamCreate(&stream), "create a stream");
-  return std::make_shared<cuda_backend>(std::move(info), stream, true);
+  return std::make_shared<cuda_backend>(info, stream, true);
 }
 
 std::shared_ptr<backend> make_cuda_backend(int device, CUstream_st* stream) {

@@ -71,7 +71,8 @@ call::call(backend& device) : call(device, nowhere, nowhere) { sizing_ = true; }
 call::call(backend& device, std::byte* scratch, std::byte* zeroed)
     : backend_(&device),
       limits_{device.info.processors, device.info.threads_per_processor,
-              static_cast<int>(device.info.shared_bytes_per_block), static_cast<std::int64_t>(device.info.cache_bytes)},
+              static_cast<int>(device.info.shared_bytes_per_block), static_cast<std::int64_t>(device.info.cache_bytes),
+              device.features},
       stream_(device.stream),
       sizing_(false),
       scratch_{scratch},

@@ -1,20 +1,33 @@
 #include <lanewise/context.hpp>
 #include <lanewise/dtype.hpp>
+#include <lanewise/error.hpp>
 #include <lanewise/operation.hpp>
+#include <lanewise/precision.hpp>
 #include <lanewise/version.hpp>
 
 #include "runtime/backend.hpp"
+#include "runtime/message.hpp"
 #include "runtime/types.hpp"
 
 namespace lanewise {
 
 int size_of(dtype type) noexcept {
-  return detail::with_type(type, []<class T>(T) { return int{sizeof(T)}; });
+  return detail::with_any_type(type, []<class T>(T) { return int{sizeof(T)}; });
 }
 
 std::string_view name_of(dtype type) noexcept {
-  constexpr std::string_view names[] = {"u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f32", "f64"};
+  constexpr std::string_view names[] = {"u8",  "i8",  "u16", "i16", "u32", "i32",
+                                        "u64", "i64", "f32", "f64", "f16", "bf16"};
   return names[static_cast<int>(type)];
+}
+
+void detail::throw_narrow_float(std::string_view subject, dtype type) {
+  throw type_error(message(subject, " is ", name_of(type), ", which this operation does not take; convert it to f32"));
+}
+
+std::string_view name_of(precision kept) noexcept {
+  constexpr std::string_view names[] = {"full", "split", "tf32", "bf16", "f16"};
+  return names[static_cast<int>(kept)];
 }
 
 std::string_view name_of(op operation) noexcept {

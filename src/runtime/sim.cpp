@@ -24,7 +24,9 @@ device_info describe_simulator() {
 
 class sim_backend final : public backend {
  public:
-  explicit sim_backend(std::uint64_t seed) : backend(describe_simulator(), nullptr) { machine.options.seed = seed; }
+  explicit sim_backend(std::uint64_t seed) : backend(describe_simulator(), nullptr, {.architecture = 80}) {
+    machine.options.seed = seed;
+  }
 
   ~sim_backend() override {
     for (void* memory : {static_cast<void*>(scratch.memory), static_cast<void*>(zeroed.memory), mailbox_})

@@ -7,16 +7,22 @@
 
 namespace lanewise::detail {
 
+/// Those that every array pattern takes: not f16 and bf16.
 inline constexpr dtype all_dtypes[] = {dtype::u8,  dtype::i8,  dtype::u16, dtype::i16, dtype::u32,
                                        dtype::i32, dtype::u64, dtype::i64, dtype::f32, dtype::f64};
 
 constexpr bool is_float(dtype type) { return type == dtype::f32 || type == dtype::f64; }
 
+constexpr bool is_narrow_float(dtype type) { return type == dtype::f16 || type == dtype::bf16; }
+
+/// Throws type_error: `subject` is f16 or bf16, where those are not taken.
+[[noreturn]] void throw_narrow_float(std::string_view subject, dtype type);
+
 constexpr bool is_signed_integer(dtype type) {
   return type == dtype::i8 || type == dtype::i16 || type == dtype::i32 || type == dtype::i64;
 }
 
-/// Calls `function(T{})` for the type itself.
+/// Calls `function(T{})` for the type itself, which may not be f16 or bf16.
 template <class Function>
 decltype(auto) with_type(dtype type, Function&& function) {
   switch (type) {
@@ -29,8 +35,27 @@ decltype(auto) with_type(dtype type, Function&& function) {
     case dtype::u64: return function(std::uint64_t{});
     case dtype::i64: return function(std::int64_t{});
     case dtype::f32: return function(float{});
-    case dtype::f64: break;
+    case dtype::f64: return function(double{});
+    case dtype::f16:
+    case dtype::bf16: break;
   }
+  throw_narrow_float("an array", type);
+}
+
+/// The same, with f16 and bf16.
+template <class Function>
+decltype(auto) with_any_type(dtype type, Function&& function) {
+  if (type == dtype::f16) return function(half{});
+  if (type == dtype::bf16) return function(bfloat16{});
+  return with_type(type, function);
+}
+
+/// The same for a type that is f32, f64, f16 or bf16.
+template <class Function>
+decltype(auto) with_any_float(dtype type, Function&& function) {
+  if (type == dtype::f16) return function(half{});
+  if (type == dtype::bf16) return function(bfloat16{});
+  if (type == dtype::f32) return function(float{});
   return function(double{});
 }
 

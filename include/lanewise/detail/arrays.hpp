@@ -21,6 +21,7 @@ struct argument {
   std::size_t item_alignment;
   std::span<const std::int64_t> extents;
   std::span<const std::int64_t> strides;
+  std::optional<dtype> type{};  ///< If it is set, `check_input` refuses f16 and bf16.
 
   template <class Void>
   argument(const char* label, const erased_view<Void>& array)
@@ -29,7 +30,8 @@ struct argument {
         item_bytes(size_of(array.type())),
         item_alignment(item_bytes),
         extents(array.extents()),
-        strides(array.strides()) {}
+        strides(array.strides()),
+        type(array.type()) {}
 
   template <class T, int Rank>
   argument(const char* label, const view<T, Rank>& array)
@@ -43,6 +45,13 @@ struct argument {
   }
 
   std::int64_t size() const noexcept;
+
+  /// For a pattern that takes f16 and bf16 too.
+  argument of_any_type() const noexcept {
+    argument same = *this;
+    same.type.reset();
+    return same;
+  }
 };
 
 /// The whole array as one line, last index fastest.

@@ -17,12 +17,21 @@ namespace lanewise::detail {
 
 class backend;
 
+/// Which instructions a kernel may count on.
+struct kernel_features {
+  /// What the loaded kernels were compiled for, as in 90, which may be older than the GPU. The simulator says 80.
+  int architecture = 0;
+  bool has_wgmma = false;  ///< The GPU is sm_90 itself, and so are the loaded kernels.
+  bool fast_f64 = false;   ///< It has tensor cores that multiply f64 as fast as its other cores do f32.
+};
+
 /// The numbers of device_info that kernels are sized by. Apart from it so that a kernel file needs no <string>.
 struct device_limits {
   int processors = 1;
   int threads_per_processor = 0;
   int shared_bytes_per_block = 0;
   std::int64_t cache_bytes = 0;
+  kernel_features features{};
 };
 
 class call {

@@ -3,6 +3,7 @@
 // engine does the moving, which leaves the threads' own path to shared memory free.
 #pragma once
 
+#include <lanewise/detail/async_copy.cuh>
 #include <lanewise/detail/pack.cuh>
 #include <lanewise/detail/warp.cuh>
 
@@ -12,10 +13,6 @@ namespace lanewise::detail::inline LANEWISE_BACKEND {
 
 #if __CUDA_ARCH__ >= 900
 inline constexpr bool has_bulk_copies = true;
-
-__device__ inline unsigned shared_address(const void* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
 
 /// Copies from global to shared memory, made by one thread, once in a kernel. All is in multiples of 16 bytes.
 class bulk_loads {
