@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <set>
 
 #include "runtime/message.hpp"
@@ -13,6 +14,7 @@ using detail::message;
 using case_adder = void(case_list&);
 case_adder add_reduce_cases, add_segmented_reduce_cases, add_scan_cases, add_segmented_scan_cases, add_histogram_cases,
     add_partition_cases, add_sort_cases, add_merge_cases, add_merge_sort_cases, add_select_cases;
+case_adder add_matmul_cases;
 
 namespace {
 
@@ -27,6 +29,7 @@ constexpr std::pair<std::string_view, case_adder*> patterns[] = {
     {"merge", add_merge_cases},
     {"merge_sort", add_merge_sort_cases},
     {"select", add_select_cases},
+    {"matmul", add_matmul_cases},
 };
 
 constexpr std::string_view cpu_prefix = "cpu/";
@@ -94,6 +97,26 @@ void case_list::add_main(std::string_view what, main_size main, std::string_view
   benchmark& added = add(what, main.power_of_two, how, prepare);
   added.main = true;
   added.aim = main.aim;
+}
+
+benchmark& case_list::add_shape(std::string_view what, const shape& extents, std::string_view how,
+                                const shape_preparer& prepare, target aim) {
+  shape falling = extents;
+  std::ranges::sort(falling, std::greater{});
+  std::string name = message(stem(what), '/', extents[0]);
+  for (std::size_t axis = 1; axis < extents.size() && falling.front() != falling.back(); ++axis) {
+    name += message('x', extents[axis]);
+  }
+  if (!how.empty()) name += message('/', how);
+  const std::int64_t whole = falling[0] * (falling.size() > 1 ? falling[1] : 1);
+  const auto prepare_within = [=](workbench& bench, std::int64_t size) {
+    const std::int64_t longest = size < whole ? std::llround(std::sqrt(size)) : falling[0];
+    shape cut = extents;
+    for (std::int64_t& extent : cut) extent = std::min(extent, longest);
+    return prepare(bench, cut);
+  };
+  cases_.push_back({name, std::string(pattern_), "", device_, whole, aim.bar > 0, aim, prepare_within});
+  return cases_.back();
 }
 
 void case_list::show_ladder_on(std::initializer_list<std::string_view> names) {

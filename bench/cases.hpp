@@ -18,6 +18,10 @@ struct contest {
   std::function<void(std::string_view variant)> run;
   std::function<workloads::verdict(std::string_view variant)> check;
   rival baseline{};
+  double operations = 0;  ///< On floats, where they bound the speed. A multiply and an add are two.
+  /// Of the result that was last checked, ours or the baseline's: its error against a finer sum.
+  std::function<double()> error{};
+  double most_error_ratio = 0;  ///< If it is set, a result with more times the baseline's error counts as wrong.
 };
 
 template <class Options>
@@ -53,6 +57,7 @@ class case_list {
   };
 
   using preparer = decltype(benchmark::prepare);
+  using shape_preparer = std::function<contest(workbench&, const shape& extents)>;
 
   case_list(std::vector<benchmark>& cases, std::string_view pattern, device_kind device)
       : cases_(cases), pattern_(pattern), device_(device) {}
@@ -71,6 +76,11 @@ class case_list {
 
   /// A main case that is in no sweep over sizes.
   void add_main(std::string_view what, main_size main, std::string_view how, const preparer& prepare);
+
+  /// One case of the sweep, named by its extents: "4096" if they are all equal, and else as in "12000x20000". With a
+  /// bar, it is a main case. Its size is the product of the two largest; tests ask for less, and get a smaller shape.
+  benchmark& add_shape(std::string_view what, const shape& extents, std::string_view how, const shape_preparer& prepare,
+                       target aim = {});
 
   /// Picks, by `what/size[/how]`, the cases that `--ladder` runs. Between them, every rung must take one.
   void show_ladder_on(std::initializer_list<std::string_view> names);

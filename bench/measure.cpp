@@ -71,7 +71,8 @@ result runner::measure(const benchmark& chosen, const contest& match, std::strin
              .fits_in_cache = static_cast<std::size_t>(match.bytes) <= device.cache_bytes,
              .copy_bytes_per_second = copy_bytes_per_second_,
              .device = describe(device),
-             .commit = commit()};
+             .commit = commit(),
+             .operations = match.operations};
   const std::string_view option = variant == shipped ? "" : variant;
   std::vector<timed_call> sides{[&] { match.run(option); }};
 
@@ -86,6 +87,7 @@ result runner::measure(const benchmark& chosen, const contest& match, std::strin
   row.verified = ours.passed;
   row.fault = ours.fault;
   if (!ours.passed) return row;
+  if (match.error) row.error = match.error();
 
   if (const rival& baseline = match.baseline; baseline.run) {
     sides.push_back(baseline.run);
@@ -95,7 +97,14 @@ result runner::measure(const benchmark& chosen, const contest& match, std::strin
       const workloads::verdict theirs = baseline.check();
       row.baseline_verified = theirs.passed;
       if (!theirs.passed) row.fault = message(baseline.name, ": ", theirs.fault);
+      if (match.error && theirs.passed) row.baseline_error = match.error();
     }
+  }
+  if (match.most_error_ratio > 0 && row.baseline_error > 0 && row.error > match.most_error_ratio * row.baseline_error) {
+    row.verified = false;
+    row.fault = message("its error is ", row.error / row.baseline_error, " times that of ", row.baseline,
+                        ", and may be ", match.most_error_ratio, " times");
+    return row;
   }
   const timings times = time_in_turns(watch_, sides, effort_for(bench_.on_gpu(), chosen.main && variant == shipped));
   row.rounds = times.rounds;

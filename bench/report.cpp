@@ -24,6 +24,7 @@ struct entry {
   result row;
 
   bool shipped() const { return row.variant == "tuned"; }
+  bool counts_operations() const { return row.operations > 0; }
 };
 
 using entries = std::vector<entry>;
@@ -71,7 +72,19 @@ std::string ratio_cell(const result& row) {
   return !row.right() ? "**wrong**" : row.has_ratio() ? fmt::format("{:.2f}×", row.ratio()) : "";
 }
 
-std::string rate_cell(const result& row) { return row.ms > 0 ? short_number(row.bytes_per_second() / 1e9) : ""; }
+/// In TFLOP/s for a case that counts operations, and otherwise in GB/s.
+double rate_of(const result& row) {
+  return row.ms <= 0 ? 0 : row.operations > 0 ? row.operations_per_second() / 1e12 : row.bytes_per_second() / 1e9;
+}
+
+std::string rate_cell(const result& row) { return row.ms > 0 ? short_number(rate_of(row)) : ""; }
+
+std::string error_cell(double error) { return error > 0 ? fmt::format("{:.1e}", error) : ""; }
+
+std::string rates_svg(const std::string& title, const std::vector<plot::named_value>& bars, bool of_operations) {
+  return of_operations ? plot::bars_svg(title, "Operations on floats each second.", bars, " TFLOP/s", 0)
+                       : plot::bars_svg(title, "Bytes read and written each second.", bars, " GB/s", 0);
+}
 
 std::string share_cell(const result& row) {
   return row.ms > 0 && row.copy_bytes_per_second > 0 ? fmt::format("{:.0f}%", 100 * row.share_of_copy()) : "";
@@ -83,14 +96,20 @@ std::string bar_cell(const entry& each) {
   return fmt::format("{:g}{}", bar, each.row.has_ratio() && each.row.ratio() >= bar ? "" : " **missed**");
 }
 
-std::string case_table(const entries& some, bool with_targets) {
+/// Either all count operations, or none does.
+std::string table_of_one_kind(const entries& some, bool with_targets) {
+  if (some.empty()) return "";
+  const bool of_operations = some.front().counts_operations();
   cells titles{"Case", "ms", "Baseline", "Baseline ms", "Ratio", "GB/s", "Of a copy", "Fits in cache"};
+  if (of_operations) std::ranges::copy(cells{"TFLOP/s", "Error", "Baseline's error"}, titles.begin() + 5);
   if (with_targets) titles.insert(titles.begin() + 5, {"Bar", "Goal"});
   std::string text = table_head(titles);
   for (const entry& each : some) {
     const auto& [spec, row] = each;
     cells line{code(spec->name), time_cell(row.ms), plain(row.baseline), time_cell(row.baseline_ms),
                ratio_cell(row),  rate_cell(row),    share_cell(row),     row.fits_in_cache ? "yes" : "no"};
+    if (of_operations)
+      std::ranges::copy(cells{error_cell(row.error), error_cell(row.baseline_error)}, line.begin() + 6);
     if (with_targets)
       line.insert(line.begin() + 5, {bar_cell(each), spec->aim.goal > 0 ? fmt::format("{:g}", spec->aim.goal) : ""});
     text += table_row(line);
@@ -98,14 +117,22 @@ std::string case_table(const entries& some, bool with_targets) {
   return text + "\n";
 }
 
+std::string case_table(const entries& some, bool with_targets) {
+  return table_of_one_kind(those(some, std::not_fn(&entry::counts_operations)), with_targets) +
+         table_of_one_kind(those(some, std::mem_fn(&entry::counts_operations)), with_targets);
+}
+
 /// The variants of one case, from the lowest rung up.
 std::string ladder_table(const entries& rungs) {
-  std::string text = table_head({"Variant", "ms", "Step", "Ratio", "GB/s", "Of a copy"});
+  const bool of_operations = rungs.front().counts_operations();
+  std::string text = table_head(
+      {"Variant", "ms", "Step", "Ratio", of_operations ? "TFLOP/s" : "GB/s", of_operations ? "Error" : "Of a copy"});
   double below_ms = 0;
   for (const auto& [spec, row] : rungs) {
     const std::string step = row.ms > 0 && below_ms > 0 ? short_number(below_ms / row.ms) + "×" : "";
     const std::string ratio = row.has_ratio() ? short_number(row.ratio()) + "×" : ratio_cell(row);
-    text += table_row({plain(row.variant), time_cell(row.ms), step, ratio, rate_cell(row), share_cell(row)});
+    text += table_row({plain(row.variant), time_cell(row.ms), step, ratio, rate_cell(row),
+                       of_operations ? error_cell(row.error) : share_cell(row)});
     below_ms = row.ms;
   }
   return text + "\n";
@@ -226,14 +253,13 @@ class section {
   std::string ladder_plot(const benchmark& spec, const entries& rungs) {
     std::vector<plot::named_value> bars;
     for (const auto& [same_spec, row] : rungs) {
-      bars.push_back(
-          {row.verified ? row.variant : row.variant + " (wrong)", row.ms > 0 ? row.bytes_per_second() / 1e9 : 0});
+      bars.push_back({row.verified ? row.variant : row.variant + " (wrong)", rate_of(row)});
     }
     std::string topic = "ladder_" + spec.name;
     std::ranges::replace_if(topic, [](char letter) { return letter == '/' || letter == '^'; }, '_');
     return image(topic, "The speed of each rung",
-                 plot::bars_svg(fmt::format("{} on {}", spec.name, rungs.front().row.device),
-                                "Bytes read and written each second.", bars, " GB/s", 0));
+                 rates_svg(fmt::format("{} on {}", spec.name, rungs.front().row.device), bars,
+                           rungs.front().counts_operations()));
   }
 
   std::string name_;
@@ -251,19 +277,20 @@ std::string short_number(double value) {
 
 std::string results_svg(std::span<const result> rows) {
   const bool ratios = std::ranges::all_of(rows, [](const result& row) { return !row.right() || row.has_ratio(); });
+  const bool of_operations = std::ranges::all_of(rows, [](const result& row) { return row.operations > 0; });
   std::vector<plot::named_value> bars;
   for (const result& row : rows) {
     const std::string name = row.variant == "tuned" ? row.name : row.name + " " + row.variant;
     if (!row.right() || row.ms <= 0) {
       bars.push_back({name + " (wrong)", 0});
     } else {
-      bars.push_back({name, ratios ? row.ratio() : row.bytes_per_second() / 1e9});
+      bars.push_back({name, ratios ? row.ratio() : of_operations ? rate_of(row) : row.bytes_per_second() / 1e9});
     }
   }
   const std::string title = rows.empty() ? "Lanewise" : "Lanewise on " + rows.front().device;
   return ratios ? plot::bars_svg(title, "Baseline time ÷ our time. Right of the line is faster than the baseline.",
                                  bars, "×", 1)
-                : plot::bars_svg(title, "Bytes read and written each second.", bars, " GB/s", 0);
+                : rates_svg(title, bars, of_operations);
 }
 
 std::vector<report_file> make_report(const std::string& root) {

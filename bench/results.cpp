@@ -34,6 +34,12 @@ document row_of(const result& row) {
   object["bytes_per_second"] = measured(row.ms > 0, row.bytes_per_second());
   object["copy_bytes_per_second"] = measured(row.copy_bytes_per_second > 0, row.copy_bytes_per_second);
   object["share_of_copy"] = measured(row.ms > 0 && row.copy_bytes_per_second > 0, row.share_of_copy());
+  if (row.operations > 0) {
+    object["operations"] = row.operations;
+    object["operations_per_second"] = measured(row.ms > 0, row.operations_per_second());
+  }
+  if (row.error > 0) object["error"] = measured(true, row.error);
+  if (row.baseline_error > 0) object["baseline_error"] = measured(true, row.baseline_error);
   object["device"] = row.device;
   object["commit"] = row.commit;
   return object;
@@ -57,6 +63,9 @@ result result_of(const document& object) {
   read("bytes", row.bytes);
   read("fits_in_cache", row.fits_in_cache);
   read("copy_bytes_per_second", row.copy_bytes_per_second);
+  read("operations", row.operations);
+  read("error", row.error);
+  read("baseline_error", row.baseline_error);
   read("device", row.device);
   read("commit", row.commit);
   return row;

@@ -25,11 +25,15 @@ struct result {
   double copy_bytes_per_second = 0;  ///< Read and written together.
   std::string device{};
   std::string commit{};
+  double operations = 0;  ///< Zero for a case that memory bounds.
+  double error = 0;       ///< Zero unless the case measures it.
+  double baseline_error = 0;
 
   bool right() const { return verified && baseline_verified != false; }
   bool has_ratio() const { return right() && ms > 0 && baseline_ms > 0; }
   double ratio() const { return baseline_ms / ms; }
   double bytes_per_second() const { return static_cast<double>(bytes) / ms * 1e3; }
+  double operations_per_second() const { return operations / ms * 1e3; }
   double share_of_copy() const { return bytes_per_second() / copy_bytes_per_second; }
 };
 

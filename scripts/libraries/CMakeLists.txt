@@ -18,4 +18,5 @@ need(command nlohmann-json3-dev nlohmann_json)
 need(command zlib1g-dev ZLIB)
 need(tests libgtest-dev GTest)
 need(baselines libtbb-dev TBB)
+need(baselines libopenblas-dev OpenBLAS CONFIG)
 need(simulator libboost-context-dev boost_context CONFIG) # Boost's own package is found even without it.

@@ -31,8 +31,10 @@ std::string contents_if_any(const std::string& path) {
 std::string line_for(const result& row, bool with_variant) {
   std::string line = fmt::format("{:<44}", with_variant ? row.name + " " + row.variant : row.name);
   if (!row.verified) return fmt::format("{} WRONG: {}\n", line, row.fault);
-  line += fmt::format(" {:>8} ms {:>6} GB/s {:>4.0f}% of a copy", short_number(row.ms),
-                      short_number(row.bytes_per_second() / 1e9), 100 * row.share_of_copy());
+  line += fmt::format(" {:>8} ms ", short_number(row.ms));
+  line += row.operations > 0 ? fmt::format("{:>6} TFLOP/s{:13}", short_number(row.operations_per_second() / 1e12), "")
+                             : fmt::format("{:>6} GB/s {:>4.0f}% of a copy", short_number(row.bytes_per_second() / 1e9),
+                                           100 * row.share_of_copy());
   if (!row.right()) return fmt::format("{}  WRONG: {}\n", line, row.fault);
   if (row.has_ratio()) {
     line += fmt::format(" {:>6.2f}x {} ({} ms)", row.ratio(), row.baseline, short_number(row.baseline_ms));
@@ -41,13 +43,15 @@ std::string line_for(const result& row, bool with_variant) {
       line += fmt::format(", {} the bar of {:g}", row.ratio() >= aim.bar ? "meets" : "MISSES", aim.bar);
     }
   }
+  if (row.error > 0) line += fmt::format(", error {:.1e}", row.error);
+  if (row.baseline_error > 0) line += fmt::format(" against {:.1e}", row.baseline_error);
   return line + (row.fits_in_cache ? ", in cache\n" : "\n");
 }
 
 class bench_command final : public command {
  public:
   bench_command()
-      : command("bench", "Check and time the patterns against CUB, oneTBB or a copy", "cpu/scan/u32/2^18") {}
+      : command("bench", "Check and time the patterns against vendors' libraries or a copy", "cpu/scan/u32/2^18") {}
 
   void declare(options& arguments) override {
     arguments.texts("cases", "PREFIX", "Only cases that start so: scan, histogram/f32, cpu/", prefixes_);

@@ -10,5 +10,6 @@ lanewise_pattern(sort RUNGS one_bit one_kernel coalesced multi_bit coarsened one
 lanewise_pattern(merge RUNGS thread_co_rank tiled circular_buffer tuned)
 lanewise_pattern(merge_sort RUNGS bottom_up tuned)
 lanewise_pattern(select RUNGS flag_scan_scatter ballots one_kernel tuned)
+lanewise_pattern(matmul RUNGS)
 
 target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp segments/checks.cpp)

@@ -1,0 +1,52 @@
+// The checks of a call to matmul or matvec, and the problems that it comes to.
+#pragma once
+
+#include <lanewise/detail/lines.hpp>
+#include <lanewise/matmul.hpp>
+
+#include "patterns/matmul/problem.hpp"
+
+namespace lanewise::patterns::matmul {
+
+struct named_array {
+  const char* name;
+  any_const_view array;  ///< Of two axes or more.
+};
+
+/// A problem has one batch stride for each array. Batch axes that cannot be merged into that, as when each operand is
+/// broadcast along another one, make several problems, which differ only in their addresses.
+class products {
+ public:
+  /// Throws unless the call is valid. `options.variant` is left to the caller.
+  products(const context& ctx, const char* operation, const named_array& a, const named_array& b, const named_array& c,
+           const matmul_options& options);
+
+  /// For choosing a variant. If `c` is empty, it has extents of 1 in place of 0, and is never solved.
+  const problem& first() const { return first_; }
+
+  /// Calls `solve(run, problem)` for each problem. They run in order, so they share their scratch.
+  template <class Solve>
+  void for_each(call& run, const Solve& solve) const {
+    if (count_ == 1) return solve(run, first_);
+    std::size_t scratch_end = run.scratch_bytes();
+    std::size_t zeroed_end = run.zeroed_bytes();
+    for (std::int64_t index = 0; index < count_; ++index) {
+      call own = run;
+      solve(own, at(index));
+      scratch_end = larger(scratch_end, own.scratch_bytes());
+      zeroed_end = larger(zeroed_end, own.zeroed_bytes());
+    }
+    run.scratch<std::byte>(static_cast<std::int64_t>(scratch_end - run.scratch_bytes()));
+    run.zeroed_scratch<std::byte>(static_cast<std::int64_t>(zeroed_end - run.zeroed_bytes()));
+  }
+
+ private:
+  void split_batches(const any_const_view& a, const any_const_view& b, const any_const_view& c);
+  problem at(std::int64_t index) const;
+
+  problem first_{};
+  std::int64_t count_ = 1;
+  index_map starts_[3];  ///< From a problem's number to its offset in a, b and c.
+};
+
+}  // namespace lanewise::patterns::matmul
