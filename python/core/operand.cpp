@@ -32,6 +32,8 @@ constexpr item_type named(const char* name) {
   return {name, nb::dtype<T>(), dtype_of<T>};
 }
 
+constexpr nb::dlpack::dtype narrow(nb::dlpack::dtype_code kind) { return {static_cast<std::uint8_t>(kind), 16, 1}; }
+
 constexpr item_type item_types[] = {named<float>("float32"),
                                     named<double>("float64"),
                                     named<std::int64_t>("int64"),
@@ -42,6 +44,8 @@ constexpr item_type item_types[] = {named<float>("float32"),
                                     named<std::uint32_t>("uint32"),
                                     named<std::uint16_t>("uint16"),
                                     named<std::uint8_t>("uint8"),
+                                    {"float16", narrow(nb::dlpack::dtype_code::Float), dtype::f16},
+                                    {"bfloat16", narrow(nb::dlpack::dtype_code::Bfloat), dtype::bf16},
                                     {"bool", nb::dtype<bool>(), dtype::u8}};
 
 place place_of(const nb::ndarray<nb::ro>& handle, std::uintptr_t stream) {
@@ -104,6 +108,14 @@ operand allocated(const place& where, const shape& extents, std::string_view typ
   nb::ndarray<nb::array_api> exported(data, sizes.size(), sizes.data(), owner, nullptr, type->exchanged, device,
                                       where.index);
   return {exported.cast(), {}, type->name, {data, type->stored, extents}, where};
+}
+
+/// For an array whose library cannot export bfloat16, and has exported its bits as integers.
+operand as_bfloat16(operand array) {
+  if (array.items.type() != dtype::u16) throw type_error(message("items of ", array.type, " are not bfloat16's bits"));
+  array.type = "bfloat16";
+  array.items = {array.items.data(), dtype::bf16, array.items.extents(), array.items.strides()};
+  return array;
 }
 
 bool is_dense(const operand& array) { return detail::flat_map({"", array.items}).dense(); }
@@ -207,6 +219,7 @@ void bind_operands(nb::module_& module) {
       .def_prop_ro("shape", shape_of)
       .def_prop_ro("size", [](const operand& array) { return array.items.size(); })
       .def_prop_ro("is_dense", is_dense)
+      .def("as_bfloat16", as_bfloat16)
       .def("with_unit_axes", with_unit_axes)
       .def("in_memory_order", in_memory_order)
       .def("overlaps", [](const operand& a, const operand& b) { return detail::overlap({"", a.items}, {"", b.items}); })

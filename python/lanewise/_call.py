@@ -45,7 +45,7 @@ class Call:
     make that into what the caller gets.
     """
 
-    __slots__ = ("_away", "_in_use", "_waiter", "home", "library", "operation", "rung")
+    __slots__ = ("_away", "_in_use", "_narrow_floats", "_waiter", "home", "library", "operation", "rung")
 
     def __init__(
         self,
@@ -56,8 +56,11 @@ class Call:
         variant: str | Variant | None,
         block_size: Integer | None,
         tile: Integer | None,
+        *,
+        narrow_floats: bool = False,
     ) -> None:
         self.operation = operation
+        self._narrow_floats = narrow_floats  # Whether the pattern takes float16 and bfloat16.
         self.library = library_of(array)
         self.home = self._open(self.library, name, array)
         self.rung = _DEFAULT_RUNG
@@ -90,6 +93,8 @@ class Call:
     def fetch_number(self, name: str, array: Array) -> np.generic:
         """The one item of an array of any library, in its own type. It waits for the array's device."""
         type = self.open(name, array).type
+        if type in _types.NARROW_FLOATS:
+            type = "float32"  # Which holds it exactly.
         number: np.generic = np.dtype(type).type(float(array) if type in _types.FLOATS else int(array))
         return number
 
@@ -104,8 +109,8 @@ class Call:
     def _open(self, library: Library, name: str, array: Array) -> Operand:
         try:
             opened = library.open(array)
-            if not opened.type:
-                raise unusable_type(array)
+            if not opened.type or (opened.type in _types.NARROW_FLOATS and not self._narrow_floats):
+                raise unusable_type(opened.source)
         except (BufferError, TypeError, ValueError) as cause:
             raise self._refusal(name, cause) from None
         return opened

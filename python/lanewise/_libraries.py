@@ -72,9 +72,13 @@ class NumPy(Library):
         if type(array) is not np.ndarray:
             array = self._as_array(array)
         if array.dtype not in _types.NAME_OF_NUMPY_TYPE or not array.flags.aligned:
-            if array.dtype.name not in _types.NAMES:
+            if array.dtype.name not in (*_types.NAMES, *_types.NARROW_FLOATS):
                 raise unusable_type(array)
-            array = array.astype(array.dtype.name)  # Swapped bytes, or a field of a packed record.
+            if not (array.flags.aligned and array.dtype.isnative):
+                array = array.astype(array.dtype.name)  # Swapped bytes, or a field of a packed record.
+            if array.dtype.name == "bfloat16":  # From ml_dtypes, which NumPy does not export.
+                bits = array.view(np.uint16).__dlpack__(max_version=_DLPACK_VERSION)
+                return _core.imported(array, bits, 0).as_bfloat16()
         return _core.imported(array, array.__dlpack__(max_version=_DLPACK_VERSION), 0)
 
     @staticmethod
@@ -89,7 +93,7 @@ class NumPy(Library):
 
     def empty(self, beside: Operand, shape: Shape, type: str) -> Operand:
         array = np.empty(shape, type)
-        return _core.imported(array, array.__dlpack__(), 0)
+        return self.open(array) if type == "bfloat16" else _core.imported(array, array.__dlpack__(), 0)
 
     def finish(self, written: Operand, beside: Operand) -> Array:
         array = written.source
@@ -110,7 +114,7 @@ class PyTorch(Library):
 
     def __init__(self, torch: ModuleType) -> None:
         self._torch = torch
-        self._types = {name: getattr(torch, name) for name in _types.NAMES}
+        self._types = {name: getattr(torch, name) for name in (*_types.NAMES, *_types.NARROW_FLOATS)}
         # Tensor.__dlpack__ and torch.cuda.current_stream would together cost more than a small kernel's launch.
         self._export = torch.utils.dlpack.to_dlpack
         self._current_stream: Any = torch._C._cuda_getCurrentRawStream if torch.version.cuda else None
@@ -153,7 +157,7 @@ class CuPy(Library):
         self._cupy = cupy
 
     def open(self, array: Array) -> Operand:
-        if array.dtype not in _types.NAME_OF_NUMPY_TYPE:
+        if not _types.is_known(array.dtype):
             raise unusable_type(array)
         stream = self._cupy.cuda.get_current_stream(array.device.id).ptr
         return _core.imported(array, array.__dlpack__(stream=-1), stream)  # -1: we run on its stream, so no event.
@@ -220,7 +224,7 @@ class Jax(Standard):
             raise TypeError("it is being traced, so it has no items yet; call Lanewise outside jit, grad and vmap")
         if array.is_deleted():
             raise ValueError("it has been deleted or donated")
-        if array.dtype not in _types.NAME_OF_NUMPY_TYPE:
+        if not _types.is_known(array.dtype):
             raise unusable_type(array)
         return super().open(array)
 

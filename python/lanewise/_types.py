@@ -14,7 +14,8 @@ Shape: TypeAlias = tuple[int, ...]
 FLOATS = ("float32", "float64")
 INTEGERS = ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 NAMES = ("bool", *INTEGERS, *FLOATS)
-NAME_OF_NUMPY_TYPE = {np.dtype(name): name for name in NAMES}
+NARROW_FLOATS = ("float16", "bfloat16")  # Only some patterns take them.
+NAME_OF_NUMPY_TYPE = {np.dtype(name): name for name in (*NAMES, "float16")}  # NumPy itself has no bfloat16.
 CHOICES = "bool, an 8- to 64-bit integer, float32 or float64"
 
 # Items, and the types that the library adds them in with no conversion first.
@@ -23,6 +24,11 @@ SUM_KERNELS = {
     *((name, total) for name in FLOATS for total in (name, "float64")),
 }
 _DEFAULT_SUM_TYPE = {name: name if name in FLOATS else "uint64" if name[0] == "u" else "int64" for name in NAMES}
+
+
+def is_known(dtype: np.dtype[Any]) -> bool:
+    """Whether any pattern takes such items as they are."""
+    return dtype in NAME_OF_NUMPY_TYPE or (dtype.name == "bfloat16" and dtype.isnative)
 
 
 def name_of(dtype: Any) -> str:

@@ -22,7 +22,8 @@ void declare_mark(options& arguments, const std::string& name, std::string help,
 }  // namespace
 
 void declare_reading(options& arguments, io::read_options& reading) {
-  arguments.type("--dtype", "The type of text or generated input: u8, i8 ... u64, i64, f32, f64", reading.type);
+  const std::string help = "The type of text or generated input: u8, i8 ... u64, i64, f32, f64";
+  arguments.type("--dtype", reading.narrow_floats ? help + ", f16, bf16" : help, reading.type);
   arguments.text("--column", "NAME|INDEX", "Read one column; the first is 0", reading.column);
   declare_mark(arguments, "--delimiter", "Between the cells of text", ",;\t ", reading.delimiter);
   declare_mark(arguments, "--decimal", "The decimal mark of text", ".,", reading.decimal_mark);

@@ -54,7 +54,7 @@ class info_command final : public command {
     add("format", io::is_npy(file) ? "npy" : "text");
     add("gzip", file.compressed(), file.compressed() ? "yes" : "no");
     if (io::is_npy(file)) {
-      const io::npy_header header = io::read_npy_header(file);
+      const io::npy_header header = io::read_npy_header(file, io::narrow_reading_for(reading_));
       io::skip_npy_data(file, header);
       add_array(header.type, header.extents);
       add("version", header.version, std::to_string(header.version));

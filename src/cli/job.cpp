@@ -9,6 +9,7 @@
 #include "io/arrays.hpp"
 #include "io/words.hpp"
 #include "runtime/backend.hpp"
+#include "runtime/types.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -28,8 +29,18 @@ class stopwatch {
   clock::time_point start_ = clock::now();
 };
 
+void refuse_narrow_float(std::string_view flag, std::optional<dtype> type) {
+  if (!type || !detail::is_narrow_float(*type)) return;
+  throw usage_error("{} is {}, which this command does not take; give f32, which holds all its values", flag,
+                    name_of(*type));
+}
+
 void check_input_flags(const common_flags& flags) {
   const io::read_options& reading = flags.reading;
+  if (!reading.narrow_floats) {
+    refuse_narrow_float("--dtype", reading.type);
+    refuse_narrow_float("--out-dtype", flags.out_type);
+  }
   if (!flags.input.empty() && (flags.random || flags.seed || flags.spread)) {
     throw usage_error("{} is for generated input, but the file {} is given too; give one of them",
                       flags.random ? "--random"
@@ -166,7 +177,7 @@ array job::read_other(const std::string& path, std::string_view column_flag, con
   const io::read_options& main = flags_.reading;
   const bool is_input = path == flags_.input;
   return read_file(path, {type_of_text, column, main.delimiter, main.decimal_mark, is_input ? main.skip_rows : 0,
-                          column_flag, is_input ? main.skip_flag : ""});
+                          column_flag, is_input ? main.skip_flag : "", main.narrow_floats});
 }
 
 any_const_view job::input_view(const array& host) {
@@ -247,6 +258,8 @@ void job::check(const std::function<workloads::verdict()>& judge) {
 }
 
 void job::save(io::output_file* file, const array& items) {
+  if (file != nullptr && items.type() == dtype::bf16 && io::extension_of(file->path()) == ".npy")
+    note(fmt::format(".npy has no bf16, so {} holds the same values as f32", file->path()));
   save(file, [&](io::progress* meter) { io::write_array(*file, items, meter); });
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "runtime/types.hpp"
+#include "runtime/narrow.hpp"
 
 namespace lanewise::cli {
 
@@ -50,8 +50,8 @@ json json::list() {
 }
 
 json json::item(const array& items, std::int64_t index) {
-  return detail::with_type(items.type(), [&]<class T>(T) {
-    using wide = std::conditional_t<std::is_floating_point_v<T>, double,
+  return detail::with_any_type(items.type(), [&]<class T>(T) {
+    using wide = std::conditional_t<!std::is_integral_v<T>, double,
                                     std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>;
     return json(static_cast<wide>(items.items<T>()[index]));
   });

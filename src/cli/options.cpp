@@ -6,7 +6,7 @@
 
 #include "io/numbers.hpp"
 #include "io/words.hpp"
-#include "runtime/types.hpp"
+#include "runtime/narrow.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -37,17 +37,17 @@ std::optional<dtype> type_named(std::string_view word) {
                                   {"short", dtype::i16},    {"uintc", dtype::u32},  {"intc", dtype::i32},
                                   {"uint", dtype::u64},     {"int", dtype::i64},    {"ulonglong", dtype::u64},
                                   {"longlong", dtype::i64}, {"single", dtype::f32}, {"double", dtype::f64},
-                                  {"float", dtype::f64}};
+                                  {"float", dtype::f64},    {"half", dtype::f16},   {"bfloat16", dtype::bf16}};
   for (const spelling& alias : aliases) {
     if (word == alias.word) return alias.type;
   }
   // Our names come first: u8 and i8 have 8 bits here, and NumPy's 8-byte codes are written <u8 and <i8.
-  for (const dtype type : detail::all_dtypes) {
+  for (const dtype type : detail::every_dtype) {
     if (word == name_of(type)) return type;
   }
   if (word.find_first_of("<|=") == 0) word.remove_prefix(1);
-  for (const dtype type : detail::all_dtypes) {
-    const char* kind = detail::is_float(type) ? "float" : detail::is_signed_integer(type) ? "int" : "uint";
+  for (const dtype type : detail::every_dtype) {
+    const char* kind = detail::is_any_float(type) ? "float" : detail::is_signed_integer(type) ? "int" : "uint";
     const int bytes = size_of(type);
     if (word == fmt::format("{}{}", kind, 8 * bytes) || word == fmt::format("{}{}", kind[0], bytes)) return type;
   }
@@ -83,8 +83,10 @@ void options::type(const std::string& name, std::string help, std::optional<dtyp
   add(name, "TYPE", std::move(help), 1, [&value, name](const words& given) {
     value = type_named(given[0]);
     if (value) return;
-    throw usage_error("{} is {}; choose from u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, or NumPy's names for them",
-                      name, io::in_quotes(given[0]));
+    throw usage_error(
+        "{} is {}; choose from u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, f16, bf16, "
+        "or NumPy's names for them",
+        name, io::in_quotes(given[0]));
   });
 }
 

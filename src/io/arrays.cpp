@@ -4,15 +4,14 @@
 
 #include <cstring>
 
-#include "io/npy.hpp"
 #include "io/text_layout.hpp"
 #include "io/words.hpp"
 
 namespace lanewise::io {
 namespace {
 
-array read_npy(input_file& file, std::string_view column, const std::function<void(dtype, const shape&)>& admit) {
-  const npy_header header = read_npy_header(file);
+array read_npy(input_file& file, const npy_header& header, std::string_view column,
+               const std::function<void(dtype, const shape&)>& admit) {
   if (column.empty()) {
     if (admit) admit(header.type, header.extents);
     return read_npy_data(file, header);
@@ -36,6 +35,11 @@ array read_npy(input_file& file, std::string_view column, const std::function<vo
 
 }  // namespace
 
+narrow_reading narrow_reading_for(const read_options& options) {
+  if (options.type == dtype::bf16) return narrow_reading::bf16;
+  return options.narrow_floats || options.type == dtype::f16 ? narrow_reading::keep : narrow_reading::widen;
+}
+
 bool is_npy(const input_file& file) {
   return file.start().starts_with(npy_magic) || extension_of(file.name()) == ".npy";
 }
@@ -44,7 +48,13 @@ loaded_array read_array(const std::string& path, const read_options& options, pr
                         const std::function<void(dtype, const shape&)>& admit) {
   input_file file(path, meter);
   try {
-    if (is_npy(file)) return {read_npy(file, options.column, admit), {}};
+    if (is_npy(file)) {
+      const npy_header header = read_npy_header(file, narrow_reading_for(options));
+      loaded_array loaded{read_npy(file, header, options.column, admit), {}};
+      if (header.stored_item_bytes > size_of(header.type))
+        loaded.notes.push_back(fmt::format("{}: its f32 items are rounded to bf16", file.name()));
+      return loaded;
+    }
     text_form form;
     array items = read_text(file, options, form, meter);
     for (std::string& note : form.notes) note = fmt::format("{}: {}", file.name(), note);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/npy.hpp"
 #include "io/text.hpp"
 
 namespace lanewise::io {
@@ -12,12 +13,14 @@ namespace lanewise::io {
 /// By its first bytes, or by its name, so that a damaged .npy file is not tried as text.
 bool is_npy(const input_file& file);
 
+narrow_reading narrow_reading_for(const read_options& options);
+
 struct loaded_array {
   array items;
   std::vector<std::string> notes;  ///< Choices that the user should hear of.
 };
 
-/// In host memory. A .npy file has a type of its own, so of the options only `column` applies to it.
+/// In host memory. A .npy file has a type of its own, so `type` applies to it only if that is bf16.
 /// If a header gives the size of the result, `admit` hears it before the data is read, and may throw.
 loaded_array read_array(const std::string& path, const read_options& options = {}, progress* meter = nullptr,
                         const std::function<void(dtype, const shape&)>& admit = {});

@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "io/words.hpp"
-#include "runtime/types.hpp"
+#include "runtime/narrow.hpp"
 
 namespace lanewise::io {
 namespace {
@@ -17,7 +17,7 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::int64_t piece_bytes = 4 << 20;
 
-char kind_letter(dtype type) { return detail::is_float(type) ? 'f' : detail::is_signed_integer(type) ? 'i' : 'u'; }
+char kind_letter(dtype type) { return detail::is_any_float(type) ? 'f' : detail::is_signed_integer(type) ? 'i' : 'u'; }
 
 /// Reads the Python literal in a header: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }
 class header_parser {
@@ -98,15 +98,24 @@ class header_parser {
   std::string_view rest_;
 };
 
-void interpret_type(std::string_view file, npy_header& header) {
+/// What items with this code, such as "f4", are read as.
+std::optional<dtype> type_for(std::string_view code, narrow_reading narrow) {
+  if (code == "b1") return dtype::u8;
+  if (code == "f2") return narrow == narrow_reading::widen ? dtype::f32 : dtype::f16;
+  if (narrow == narrow_reading::bf16 && (code == "f4" || code == "V2")) return dtype::bf16;
+  for (const dtype type : detail::all_dtypes) {
+    if (code == fmt::format("{}{}", kind_letter(type), size_of(type))) return type;
+  }
+  return std::nullopt;
+}
+
+void interpret_type(std::string_view file, npy_header& header, narrow_reading narrow) {
   std::string_view code = header.stored_type;
   header.big_endian = code.starts_with('>');
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
   header.boolean = code == "b1";
-  for (const dtype type : detail::all_dtypes) {
-    const bool widened = (header.boolean && type == dtype::u8) || (code == "f2" && type == dtype::f32);
-    if (!widened && code != fmt::format("{}{}", kind_letter(type), size_of(type))) continue;
-    header.type = type;
+  if (const std::optional<dtype> type = type_for(code, narrow)) {
+    header.type = *type;
     header.stored_item_bytes = code[1] - '0';
     return;
   }
@@ -118,6 +127,10 @@ void interpret_type(std::string_view file, npy_header& header) {
   if (code.starts_with('O')) decline("Python objects", "save a.astype(float)");
   if (code.find_first_of("SU") == 0) decline("strings", "save a.astype(float)");
   if (code.find_first_of("Mm") == 0) decline("dates or times", "save a.astype('int64')");
+  if (code == "V2") {
+    decline("raw bytes", narrow == narrow_reading::widen ? "if they are bfloat16, save a.astype('float32')"
+                                                         : "if they are bfloat16, give --dtype bf16");
+  }
   decline("another type", "convert it with astype");
 }
 
@@ -129,20 +142,20 @@ void check_data_bytes(const input_file& file, const npy_header& header, std::int
          header.data_bytes, bound, found, truncated ? "copy or save it again" : "save one array to each file");
 }
 
-float widen_half(std::uint16_t half) {
-  const std::uint32_t sign = (half & 0x8000U) << 16;
-  const std::uint32_t rest = half & 0x7FFFU;
-  if (rest >= 0x7C00) return std::bit_cast<float>(sign | 0x7F800000 | rest << 13);              // Infinity, NaN.
-  if (rest >= 0x0400) return std::bit_cast<float>(sign | ((rest << 13) + ((127 - 15) << 23)));  // Normal.
-  return std::bit_cast<float>(sign | std::bit_cast<std::uint32_t>(static_cast<float>(rest) * 0x1p-24F));
-}
-
 /// Hands out the items in the file's order, converted where they land.
 class item_reader {
  public:
   item_reader(input_file& file, const npy_header& header) : file_(file), header_(header) {}
 
   void read(std::byte* to, std::int64_t count) {
+    if (header_.stored_item_bytes <= size_of(header_.type)) return read_in_place(to, count);
+    std::vector<float> stored(count);
+    read_in_place(reinterpret_cast<std::byte*>(stored.data()), count);
+    std::ranges::transform(stored, reinterpret_cast<bfloat16*>(to), [](float item) { return bfloat16(item); });
+  }
+
+ private:
+  void read_in_place(std::byte* to, std::int64_t count) {
     const int width = header_.stored_item_bytes;
     const auto found = static_cast<std::int64_t>(file_.read({to, static_cast<std::size_t>(count * width)}));
     bytes_read_ += found;
@@ -161,12 +174,13 @@ class item_reader {
     if (width < size_of(header_.type)) {
       // From the back, so that no float lands on a half that is still to be read.
       for (std::int64_t index = count - 1; index >= 0; --index) {
-        reinterpret_cast<float*>(to)[index] = widen_half(reinterpret_cast<std::uint16_t*>(to)[index]);
+        std::uint16_t narrow = 0;
+        std::memcpy(&narrow, to + index * width, sizeof narrow);
+        reinterpret_cast<float*>(to)[index] = detail::half_value(narrow);
       }
     }
   }
 
- private:
   input_file& file_;
   const npy_header& header_;
   std::int64_t bytes_read_ = 0;
@@ -214,7 +228,7 @@ void read_fortran_order(item_reader& reader, array& result) {
 
 }  // namespace
 
-npy_header read_npy_header(input_file& file) {
+npy_header read_npy_header(input_file& file, narrow_reading narrow) {
   const auto take = [&](std::size_t count) {
     std::string bytes(count, '\0');
     if (file.read(std::as_writable_bytes(std::span(bytes))) < count) {
@@ -236,7 +250,7 @@ npy_header read_npy_header(input_file& file) {
     refuse(file.name(), "the .npy header is damaged: it claims {} bytes for itself; save the array again", length);
   }
   header_parser(file.name(), take(length)).parse(header);
-  interpret_type(file.name(), header);
+  interpret_type(file.name(), header, narrow);
 
   if (header.extents.size() > max_rank) {
     refuse(file.name(), "has {} dimensions; reshape it to at most {}", header.extents.size(), max_rank);
@@ -276,7 +290,8 @@ void skip_npy_data(input_file& file, const npy_header& header) {
 }
 
 void write_npy(output_file& file, const array& items, progress* meter) {
-  const int width = size_of(items.type());
+  const bool widens = items.type() == dtype::bf16;
+  const int width = size_of(widens ? dtype::f32 : items.type());
   std::string header =
       fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}", width == 1 ? '|' : '<',
                   kind_letter(items.type()), width, shape_text(items.extents()));
@@ -289,7 +304,14 @@ void write_npy(output_file& file, const array& items, progress* meter) {
   const std::span<const std::byte> bytes = items.bytes();
   for (std::size_t first = 0; first < bytes.size(); first += piece_bytes) {
     advance(meter, first, bytes.size());
-    file.write(bytes.subspan(first, std::min<std::size_t>(piece_bytes, bytes.size() - first)));
+    const auto piece = bytes.subspan(first, std::min<std::size_t>(piece_bytes, bytes.size() - first));
+    if (widens) {
+      const auto* narrow = reinterpret_cast<const bfloat16*>(piece.data());
+      const std::vector<float> wide(narrow, narrow + piece.size() / sizeof(bfloat16));
+      file.write(std::as_bytes(std::span(wide)));
+    } else {
+      file.write(piece);
+    }
   }
 }
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "runtime/types.hpp"
+#include "runtime/narrow.hpp"
 
 namespace lanewise::io {
 namespace {
@@ -56,6 +56,34 @@ bool parse_as(std::string_view plain, T& item) {
   return fits;
 }
 
+template <narrow_float T>
+bool parse_as(std::string_view plain, T& item) {
+  double wide = 0;
+  if (!parse_as(plain, wide) || (std::isfinite(wide) && std::isinf(float{T(wide)}))) return false;
+  item = T(wide);
+  return true;
+}
+
+template <class T>
+T printable(T item) {
+  return item;
+}
+
+/// The number with the fewest digits that rounds to the item. A small whole number keeps all of its own: bf16's 752
+/// would be 750.
+template <narrow_float T>
+double printable(T item) {
+  const double exact = item;
+  if (!std::isfinite(exact) || (exact == std::trunc(exact) && std::abs(exact) < 1e6)) return exact;
+  for (int decimals = 0;; ++decimals) {
+    char digits[32];
+    const char* end = std::to_chars(digits, std::end(digits), exact, std::chars_format::scientific, decimals).ptr;
+    double shorter = 0;
+    std::from_chars(digits, end, shorter);
+    if (T(shorter).bits == item.bits) return shorter;
+  }
+}
+
 }  // namespace
 
 std::string_view plain_number(std::string_view text, char decimal_mark, std::string& storage) {
@@ -93,18 +121,18 @@ bool is_integer(std::string_view plain) {
 }
 
 bool parse_number(std::string_view plain, dtype type, void* item) {
-  return detail::with_type(type, [&]<class T>(T) { return parse_as(plain, *static_cast<T*>(item)); });
+  return detail::with_any_type(type, [&]<class T>(T) { return parse_as(plain, *static_cast<T*>(item)); });
 }
 
 void append_item(std::string& text, const array& items, std::int64_t index) {
   char digits[32];
-  const std::string_view written = detail::with_type(items.type(), [&]<class T>(T) -> std::string_view {
-    const T item = items.items<T>()[index];
+  const std::string_view written = detail::with_any_type(items.type(), [&]<class T>(T) -> std::string_view {
+    const auto item = printable(items.items<T>()[index]);
     if (std::isnan(item)) return "nan";
     return {digits, std::to_chars(digits, std::end(digits), item).ptr};
   });
   text += written;
-  if (detail::is_float(items.type()) && is_integer(written)) text += ".0";
+  if (detail::is_any_float(items.type()) && is_integer(written)) text += ".0";
 }
 
 std::string item_text(const array& items, std::int64_t index) {

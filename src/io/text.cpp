@@ -8,7 +8,7 @@
 #include "io/numbers.hpp"
 #include "io/text_layout.hpp"
 #include "io/words.hpp"
-#include "runtime/types.hpp"
+#include "runtime/narrow.hpp"
 
 namespace lanewise::io {
 namespace {
@@ -169,9 +169,9 @@ class table_reader {
   void store(const cell_at& cell, dtype type, void* item) {
     const std::string_view plain = plain_number(cell.text, form_.decimal_mark, storage_);
     if (!parse_number(plain, type, item)) {
-      const std::string range = detail::with_type(type, []<class T>(T) {
+      const std::string range = detail::with_any_type(type, []<class T>(T) {
         return fmt::format("{} from {} to {}", std::is_integral_v<T> ? "whole numbers" : "numbers",
-                           +std::numeric_limits<T>::lowest(), +std::numeric_limits<T>::max());
+                           +detail::least_value<T>(), +detail::greatest_value<T>());
       });
       refuse_line(file_, cell.line, "{} does not fit {}, which holds {}; correct it{}", in_quotes(cell.text),
                   name_of(type), range, type == dtype::f64 ? "" : ", or give a --dtype that holds it, such as f64");

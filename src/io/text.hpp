@@ -21,6 +21,7 @@ struct read_options {
   // For messages: the flags that set those for this file. Empty if there is none.
   std::string_view column_flag = "--column";
   std::string_view skip_flag = "--skip-rows";
+  bool narrow_floats = false;  ///< The caller takes f16 and bf16, so a .npy file's f16 is not widened.
 
   /// How to pass a header that ends on this line.
   std::string header_fix(std::int64_t line) const {

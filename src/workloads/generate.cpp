@@ -7,7 +7,7 @@
 #include <bit>
 #include <limits>
 
-#include "runtime/types.hpp"
+#include "runtime/narrow.hpp"
 #include "workloads/items.hpp"
 
 namespace lanewise::workloads {
@@ -70,7 +70,15 @@ std::int64_t bell(word key) {
 }
 
 /// The bits that a value is drawn with: all of an integer's, and a float's significand.
-int precision_of(dtype type) { return type == dtype::f32 ? 24 : type == dtype::f64 ? 53 : 8 * size_of(type); }
+int precision_of(dtype type) {
+  switch (type) {
+    case dtype::bf16: return 8;
+    case dtype::f16: return 11;
+    case dtype::f32: return 24;
+    case dtype::f64: return 53;
+    default: return 8 * size_of(type);
+  }
+}
 
 /// Fills `words` with the items from index `first` on, as numbers of `precision_of(type)` bits, or indices if shuffled.
 /// Normal floats are as `bell` gives them.
@@ -113,8 +121,8 @@ void draw(distribution spread, dtype type, word key, word size, word first, std:
       return fill([&](word index) { return spread_out(random_word(key, index) >> 60); });
     }
     case distribution::normal: {
-      const word middle = detail::is_float(type) || detail::is_signed_integer(type) ? 0 : word{1} << 63;
-      const int shift = detail::is_float(type) ? 0 : unused;
+      const word middle = detail::is_any_float(type) || detail::is_signed_integer(type) ? 0 : word{1} << 63;
+      const int shift = detail::is_any_float(type) ? 0 : unused;
       return fill([&](word index) { return (static_cast<word>(bell(random_word(key, index))) + middle) >> shift; });
     }
     case distribution::skewed:
@@ -137,15 +145,17 @@ std::string_view name_of(distribution spread) noexcept {
 array generate(dtype type, const shape& extents, distribution spread, std::uint64_t seed) {
   array result(context::cpu(), type, extents);
   const word key = random_word(0, seed);
-  const bool fractions = detail::is_float(type) && spread != distribution::shuffled;
+  const bool fractions = detail::is_any_float(type) && spread != distribution::shuffled;
   const int fraction_bits = spread == distribution::normal ? bell_bits : precision_of(type);
   const double scale = fractions ? 1.0 / static_cast<double>(word{1} << fraction_bits) : 1;
   for_pieces(result.size(), chunk, [&](std::int64_t first, std::int64_t count) {
     std::vector<word> words(count);
     draw(spread, type, key, result.size(), first, words);
-    detail::with_unsigned_or_float(type, [&]<class T>(T) {
-      std::ranges::transform(words, result.items<T>().begin() + first, [scale](word bits) {
-        if constexpr (std::is_floating_point_v<T>) return static_cast<T>(static_cast<std::int64_t>(bits) * scale);
+    detail::with_any_type(type, [&]<class T>(T) {
+      std::ranges::transform(words, result.items<T>().begin() + first, [=](word bits) {
+        if constexpr (std::is_same_v<T, half>) bits = fractions ? bits : bits % 2048;  // Greater ones have gaps.
+        if constexpr (std::is_same_v<T, bfloat16>) bits = fractions ? bits : bits % 256;
+        if constexpr (!std::is_integral_v<T>) return static_cast<T>(static_cast<std::int64_t>(bits) * scale);
         return static_cast<T>(bits);
       });
     });

@@ -45,7 +45,7 @@ void for_pieces(std::int64_t size, std::int64_t step, const std::function<void(s
 }
 
 std::vector<double> items::reals() const {
-  return detail::with_type(type, [&]<class T>(T) {
+  return detail::with_any_type(type, [&]<class T>(T) {
     const auto* first = reinterpret_cast<const T*>(data);
     return std::vector<double>(first, first + size);
   });
@@ -59,7 +59,8 @@ std::vector<std::uint64_t> items::bits() const {
 }
 
 long double items::at(std::int64_t index) const {
-  return detail::with_type(type, [&]<class T>(T) -> long double { return reinterpret_cast<const T*>(data)[index]; });
+  return detail::with_any_type(type,
+                               [&]<class T>(T) -> long double { return reinterpret_cast<const T*>(data)[index]; });
 }
 
 items items_of(const array& whole) { return {whole.bytes().data(), whole.type(), whole.size()}; }

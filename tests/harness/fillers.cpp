@@ -6,13 +6,13 @@
 
 #include "patterns/selector.hpp"
 #include "runtime/message.hpp"
-#include "runtime/types.hpp"
+#include "runtime/narrow.hpp"
 #include "workloads/items.hpp"
 
 namespace lanewise::tests {
 namespace {
 
-using detail::is_float;
+using detail::is_any_float;
 using detail::message;
 using patterns::mix_bits;
 
@@ -24,7 +24,7 @@ T converted(value item) {
 }
 
 void store(const any_view& to, std::int64_t first, const values& items) {
-  detail::with_type(
+  detail::with_any_type(
       to.type(), [&]<class T>(T) { std::ranges::transform(items, static_cast<T*>(to.data()) + first, converted<T>); });
 }
 
@@ -33,6 +33,10 @@ std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
 }
 
 value fraction(std::uint64_t bits) { return static_cast<std::int64_t>(bits >> 1) * 0x1p-63L; }
+
+value subnormal_of(dtype type) {
+  return type == dtype::f16 ? 0x1p-20L : type == dtype::bf16 ? 0x1p-130L : type == dtype::f32 ? 0x1p-140L : 0x1p-1060L;
+}
 
 /// Sets each item to `item(index, random bits)`.
 template <class Function>
@@ -49,11 +53,11 @@ void fill_with(const any_view& to, std::uint64_t seed, const Function& item) {
 }  // namespace
 
 value lowest_of(dtype type) {
-  return detail::with_type(type, []<class T>(T) -> value { return std::numeric_limits<T>::lowest(); });
+  return detail::with_any_type(type, []<class T>(T) -> value { return detail::least_value<T>(); });
 }
 
 value highest_of(dtype type) {
-  return detail::with_type(type, []<class T>(T) -> value { return std::numeric_limits<T>::max(); });
+  return detail::with_any_type(type, []<class T>(T) -> value { return detail::greatest_value<T>(); });
 }
 
 filler drawn(distribution spread) {
@@ -67,7 +71,7 @@ filler drawn(distribution spread) {
 
 filler mixed() {
   return {"mixed", [](const any_view& to, std::uint64_t seed) {
-            if (!is_float(to.type())) return drawn(distribution::uniform).fill(to, seed);
+            if (!is_any_float(to.type())) return drawn(distribution::uniform).fill(to, seed);
             fill_with(to, seed, [](auto, std::uint64_t bits) { return (fraction(bits) - 0.4L) * (1 << (bits & 7)); });
           }};
 }
@@ -96,8 +100,8 @@ filler rising(value low, value high, int repeats) {
 
 filler drifting(bool upward) {
   return {upward ? "drifting_up" : "drifting_down", [=](const any_view& to, std::uint64_t seed) {
-            const value low = is_float(to.type()) ? -100 : lowest_of(to.type());
-            const value high = is_float(to.type()) ? 100 : highest_of(to.type());
+            const value low = is_any_float(to.type()) ? -100 : lowest_of(to.type());
+            const value high = is_any_float(to.type()) ? 100 : highest_of(to.type());
             fill_with(to, seed, [&](std::int64_t index, std::uint64_t bits) {
               const value along = 0.9L * index / to.size() + 0.1L * fraction(bits);
               return low + (high - low) * (upward ? along : 1 - along);
@@ -116,8 +120,8 @@ filler few(int count) {
 filler with_specials(const filler& base, int every) {
   return {message(base.name, "+specials(", every, ")"), [=](const any_view& to, std::uint64_t seed) {
             base.fill(to, seed);
-            const value subnormal = to.type() == dtype::f32 ? 0x1p-140L : 0x1p-1060L;
-            const values specials = is_float(to.type())
+            const value subnormal = subnormal_of(to.type());
+            const values specials = is_any_float(to.type())
                                         ? values{nan, -nan, infinity, -infinity, 0.0, -0.0, subnormal, -subnormal}
                                         : values{lowest_of(to.type()), highest_of(to.type()), 0, -1};
             for (std::int64_t first = 0; first < to.size(); first += every) {

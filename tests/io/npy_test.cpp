@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "folder.hpp"
-#include "runtime/types.hpp"
+#include "runtime/narrow.hpp"
 
 namespace lanewise::tests {
 namespace {
@@ -127,7 +127,7 @@ TEST_F(npy, writes_the_bytes_that_numpy_does) {
 }
 
 TEST_F(npy, every_format_gives_back_every_type) {
-  for (const dtype type : detail::all_dtypes) {
+  for (const dtype type : detail::every_dtype) {
     array items(context::cpu(), type, {500, 3});
     std::uint64_t state = 1;
     for (std::byte& bits : items.bytes()) bits = std::byte((state = state * 6364136223846793005 + 1) >> 56);
