@@ -6,6 +6,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "patterns/matmul/checks.hpp"
 #include "patterns/selector.hpp"
 #include "runtime/message.hpp"
 #include "runtime/types.hpp"
@@ -102,8 +103,8 @@ class judge {
  public:
   judge(const any_const_view& a, const any_const_view& b, const any_const_view& c_before, const any_const_view& c,
         const matmul_options& options)
-      : a_(a, options.transpose_a ? -2 : -1, c),
-        b_(b, options.transpose_b ? -1 : -2, c),
+      : a_(a, -1, c),
+        b_(b, -2, c),
         c_(dense_items(c).reals()),
         before_(options.beta != 0 ? dense_items(c_before).reals() : std::vector<double>()),
         m_(c.extents()[c.rank() - 2]),
@@ -285,7 +286,9 @@ class judge {
 
 matmul_verdict check_matmul(const any_const_view& a, const any_const_view& b, const any_const_view& c_before,
                             const any_const_view& c, const matmul_options& options, double most_terms) {
-  return c.size() == 0 ? matmul_verdict{} : judge(a, b, c_before, c, options).check(most_terms);
+  if (c.size() == 0) return {};
+  const patterns::matmul::plain_product plain = patterns::matmul::in_plain_form(a, b, c, options);
+  return judge(plain.a, plain.b, c_before, plain.c, options).check(most_terms);
 }
 
 }  // namespace lanewise::workloads

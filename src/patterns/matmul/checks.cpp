@@ -22,10 +22,37 @@ std::int64_t stride_of(const any_const_view& array, int axis) {
   return extent_of(array, axis) == 1 ? 0 : array.strides()[array.rank() - 1 - axis];
 }
 
+/// The same items, with an axis of one more that has `after` axes after it.
+any_const_view with_axis(const any_const_view& array, int after) {
+  std::array<std::int64_t, max_rank> extents{};
+  std::array<std::int64_t, max_rank> strides{};
+  const int place = array.rank() - after;
+  extents[place] = 1;
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    extents[axis < place ? axis : axis + 1] = array.extents()[axis];
+    strides[axis < place ? axis : axis + 1] = array.strides()[axis];
+  }
+  const std::size_t rank = std::clamp(array.rank() + 1, 1, max_rank);
+  return {array.data(), array.type(), std::span(extents).first(rank), std::span(strides).first(rank)};
+}
+
+/// An operand as it is multiplied. A vector gets the axis that it lacks.
+any_const_view as_matrices(const any_const_view& array, bool transposed, bool is_left) {
+  if (array.rank() == 1) return with_axis(array, is_left ? 1 : 0);
+  if (!transposed) return array;
+  std::array<std::int64_t, max_rank> extents{};
+  std::array<std::int64_t, max_rank> strides{};
+  std::ranges::copy(array.extents(), extents.begin());
+  std::ranges::copy(array.strides(), strides.begin());
+  const std::size_t rank = array.rank();
+  std::swap(extents[rank - 1], extents[rank - 2]);
+  std::swap(strides[rank - 1], strides[rank - 2]);
+  return {array.data(), array.type(), std::span(extents).first(rank), std::span(strides).first(rank)};
+}
+
 template <class T>
-matrices<T> matrices_of(T* data, const any_const_view& array, bool transposed) {
-  const matrices<T> stored{data, 0, stride_of(array, 1), stride_of(array, 0)};
-  return transposed ? stored.transposed() : stored;
+matrices<T> matrices_of(T* data, const any_const_view& array) {
+  return {data, 0, stride_of(array, 1), stride_of(array, 0)};
 }
 
 void check_types(const char* operation, const named_array& a, const named_array& b, const named_array& c) {
@@ -42,40 +69,11 @@ void check_types(const char* operation, const named_array& a, const named_array&
                            type, is_narrow_float(type) ? " or f32" : ""));
 }
 
-/// Returns k.
-std::int64_t check_shapes(const char* operation, const named_array& a, const named_array& b, const named_array& c,
-                          const matmul_options& options) {
-  const auto both = [&] {
-    return message(operation, ": ", a.name, " has shape ", a.array.extents(),
-                   options.transpose_a ? ", to be transposed," : "", " and ", b.name, " has shape ", b.array.extents(),
-                   options.transpose_b ? ", to be transposed" : "");
-  };
-  if (a.array.rank() < 2 || b.array.rank() < 2) {
-    throw value_error(both() + "; each needs two axes or more, so give a vector as one row or one column");
-  }
-  const std::int64_t k = extent_of(a.array, options.transpose_a ? 1 : 0);
-  if (const std::int64_t rows = extent_of(b.array, options.transpose_b ? 0 : 1); rows != k) {
-    throw value_error(message(both(), "; the columns of ", a.name, " (", k, ") must be as many as the rows of ", b.name,
-                              " (", rows, ")"));
-  }
-  const int rank = std::max(a.array.rank(), b.array.rank());
-  std::array<std::int64_t, max_rank> storage{};
-  storage[rank - 2] = extent_of(a.array, options.transpose_a ? 0 : 1);
-  storage[rank - 1] = extent_of(b.array, options.transpose_b ? 1 : 0);
-  for (int axis = 2; axis < rank; ++axis) {
-    const std::int64_t of_a = extent_of(a.array, axis);
-    const std::int64_t of_b = extent_of(b.array, axis);
-    if (of_a != of_b && of_a != 1 && of_b != 1) {
-      throw value_error(
-          message(both(), "; batches of ", of_a, " and ", of_b, " do not broadcast: make them equal, or one 1"));
-    }
-    storage[rank - 1 - axis] = of_a == 1 ? of_b : of_a;
-  }
-  const std::span<const std::int64_t> wanted(storage.data(), rank);
-  if (!std::ranges::equal(c.array.extents(), wanted)) {
-    throw value_error(message(both(), ", so ", c.name, " needs shape ", wanted, "; it has ", c.array.extents()));
-  }
-  return k;
+std::string both_shapes(const char* operation, const named_array& a, const named_array& b,
+                        const matmul_options& options) {
+  return message(operation, ": ", a.name, " has shape ", a.array.extents(),
+                 options.transpose_a ? ", to be transposed," : "", " and ", b.name, " has shape ", b.array.extents(),
+                 options.transpose_b ? ", to be transposed" : "");
 }
 
 void check_memory(const context& ctx, const char* operation, const named_array& a, const named_array& b,
@@ -106,33 +104,72 @@ void stack_batches(problem& job) {
 
 }  // namespace
 
+product_shape shape_of_product(const char* operation, const named_array& a, const named_array& b,
+                               const matmul_options& options) {
+  const auto refuse = [&](const auto&... parts) {
+    throw value_error(message(both_shapes(operation, a, b, options), "; ", parts...));
+  };
+  if (a.array.rank() == 0 || b.array.rank() == 0) refuse("each needs an axis, so use multiply for a single number");
+  const any_const_view left = as_matrices(a.array, options.transpose_a, true);
+  const any_const_view right = as_matrices(b.array, options.transpose_b, false);
+  if (extent_of(left, 0) != extent_of(right, 1)) {
+    refuse("the columns of ", a.name, " (", extent_of(left, 0), ") must be as many as the rows of ", b.name, " (",
+           extent_of(right, 1), ")");
+  }
+  product_shape result;
+  for (int axis = std::max(left.rank(), right.rank()) - 1; axis >= 2; --axis) {
+    const std::int64_t of_a = extent_of(left, axis);
+    const std::int64_t of_b = extent_of(right, axis);
+    if (of_a != of_b && of_a != 1 && of_b != 1) {
+      refuse("batches of ", of_a, " and ", of_b, " do not broadcast: make them equal, or one of them 1");
+    }
+    result.storage[result.rank++] = of_a == 1 ? of_b : of_a;
+  }
+  if (a.array.rank() > 1) result.storage[result.rank++] = extent_of(left, 1);
+  if (b.array.rank() > 1) result.storage[result.rank++] = extent_of(right, 0);
+  return result;
+}
+
+plain_product in_plain_form(const any_const_view& a, const any_const_view& b, const any_const_view& c,
+                            const matmul_options& options) {
+  const any_const_view with_columns = b.rank() == 1 ? with_axis(c, 0) : c;
+  return {as_matrices(a, options.transpose_a, true), as_matrices(b, options.transpose_b, false),
+          a.rank() == 1 ? with_axis(with_columns, 1) : with_columns};
+}
+
 products::products(const context& ctx, const char* operation, const named_array& a, const named_array& b,
                    const named_array& c, const matmul_options& options) {
   check_types(operation, a, b, c);
-  const std::int64_t k = check_shapes(operation, a, b, c, options);
+  const product_shape wanted = shape_of_product(operation, a, b, options);
+  if (!std::ranges::equal(c.array.extents(), wanted.extents())) {
+    throw value_error(message(both_shapes(operation, a, b, options), ", so ", c.name, " needs shape ", wanted.extents(),
+                              "; it has ", c.array.extents()));
+  }
   check_memory(ctx, operation, a, b, c, options.workspace);
   if (options.precision > precision::f16) {
     throw value_error(message(operation, ": precision is ", static_cast<int>(options.precision),
                               "; give full, split, tf32, bf16 or f16"));
   }
-  first_ = {.in_type = a.array.type(),
-            .out_type = c.array.type(),
+  const auto [left, right, result] = in_plain_form(a.array, b.array, c.array, options);
+  const std::int64_t k = extent_of(left, 0);
+  first_ = {.in_type = left.type(),
+            .out_type = result.type(),
             .batches = 1,
-            .m = std::max<std::int64_t>(extent_of(c.array, 1), 1),
-            .n = std::max<std::int64_t>(extent_of(c.array, 0), 1),
+            .m = std::max<std::int64_t>(extent_of(result, 1), 1),
+            .n = std::max<std::int64_t>(extent_of(result, 0), 1),
             .k = options.alpha == 0 ? 0 : k,
-            .a = matrices_of(a.array.data(), a.array, options.transpose_a),
-            .b = matrices_of(b.array.data(), b.array, options.transpose_b),
-            .c = matrices_of(const_cast<void*>(c.array.data()), c.array, false),
+            .a = matrices_of(left.data(), left),
+            .b = matrices_of(right.data(), right),
+            .c = matrices_of(const_cast<void*>(result.data()), result),
             .alpha = k == 0 ? 0 : options.alpha,  // An empty sum adds nothing, even if alpha is infinite.
             .beta = options.beta,
-            .kept = a.array.type() == dtype::f32 ? options.precision : precision::full,
+            .kept = left.type() == dtype::f32 ? options.precision : precision::full,
             .rung = {options.block_size, options.tile}};
-  if (c.array.size() == 0) {
+  if (result.size() == 0) {
     count_ = 0;
     return;
   }
-  split_batches(a.array, b.array, c.array);
+  split_batches(left, right, result);
   stack_batches(first_);
 }
 

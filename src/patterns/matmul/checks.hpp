@@ -10,8 +10,29 @@ namespace lanewise::patterns::matmul {
 
 struct named_array {
   const char* name;
-  any_const_view array;  ///< Of two axes or more.
+  any_const_view array;
 };
+
+struct product_shape {
+  std::array<std::int64_t, max_rank> storage{};
+  std::size_t rank = 0;
+
+  std::span<const std::int64_t> extents() const { return std::span(storage).first(rank); }
+};
+
+/// The shape that c needs. Throws value_error, with both shapes, if the operands have no product.
+product_shape shape_of_product(const char* operation, const named_array& a, const named_array& b,
+                               const matmul_options& options);
+
+/// The arrays of a valid call, with transposes applied and each vector made a row or a column.
+struct plain_product {
+  any_const_view a;
+  any_const_view b;
+  any_const_view c;
+};
+
+plain_product in_plain_form(const any_const_view& a, const any_const_view& b, const any_const_view& c,
+                            const matmul_options& options);
 
 /// A problem has one batch stride for each array. Batch axes that cannot be merged into that, as when each operand is
 /// broadcast along another one, make several problems, which differ only in their addresses.
