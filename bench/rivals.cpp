@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 
@@ -14,21 +13,6 @@ namespace {
 
 constexpr std::string_view device_copy = "device copy";
 constexpr std::string_view threaded_copy = "threaded memcpy";
-
-/// Never closed: a library's threads and exit handlers outlive the case.
-void* open_module(std::string_view vendor) {
-  // OpenBLAS picks its kernels by the CPU's model as it loads, and gives one that it does not know only AVX2.
-  constexpr const char* kernels = "OPENBLAS_CORETYPE";
-  bool steered = false;
-#ifdef __x86_64__
-  steered = vendor == "openblas" && __builtin_cpu_supports("avx512vl") && std::getenv(kernels) == nullptr;
-#endif
-  if (steered) setenv(kernels, "SkylakeX", 0);
-  const auto path = std::filesystem::path(baseline_folder()) / ("lanewise_" + std::string(vendor) + ".so");
-  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (steered) unsetenv(kernels);
-  return module;
-}
 
 }  // namespace
 
@@ -62,7 +46,9 @@ bool is_copy(std::string_view rival_name) { return rival_name == device_copy || 
 rival load_rival(workbench& bench, std::string_view vendor, const char* symbol,
                  const std::function<const char*(void*, baseline_setting*)>& invoke) {
   if (bench.ctx().device().kind == device_kind::sim) return {.why_missing = "none runs on the simulator"};
-  void* module = open_module(vendor);
+  const auto path = std::filesystem::path(baseline_folder()) / ("lanewise_" + std::string(vendor) + ".so");
+  // Never closed: a library's threads and exit handlers outlive the case.
+  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* version = module != nullptr ? dlsym(module, "lanewise_baseline_version") : nullptr;
   void* function = version != nullptr ? dlsym(module, symbol) : nullptr;
   if (function == nullptr) return {.why_missing = std::string(dlerror()) + "; build the target lanewise_baselines"};

@@ -21,7 +21,7 @@ void multiply(const matmul_request& job, Gemm gemm) {
 
 }  // namespace
 
-// With the name of its kernels: on a CPU that it does not know, it may choose those of a much older one.
+// With the name of its kernels, since OPENBLAS_CORETYPE can hold it to those of an older CPU.
 const char* lanewise_baseline_version() {
   static const std::string version = [] {
     std::string name;
