@@ -41,6 +41,7 @@ struct workbench::storage {
   shelf on_device;
   shelf on_host;
   std::vector<any_view> results;
+  std::map<const void*, const void*> inputs_of_results;
 };
 
 any_const_view output::fetch(const context& ctx) const {
@@ -56,6 +57,7 @@ void workbench::start_case() {
   storage_->on_device.rewind();
   storage_->on_host.rewind();
   storage_->results.clear();
+  storage_->inputs_of_results.clear();
 }
 
 void workbench::release() {
@@ -96,12 +98,26 @@ output workbench::result(dtype type, const shape& extents) {
   return {storage_->results.back(), {host, type, extents}};
 }
 
+output workbench::overwritten(const input& before, const shape& extents) {
+  const output made = result(before.device.type(), extents);
+  storage_->inputs_of_results[made.device.data()] = before.device.data();
+  context_.backend().copy(before.device.data(), made.device.data(), bytes_of(made.device));
+  return made;
+}
+
 void* workbench::scratch(std::int64_t bytes) {
   return storage_->on_device.take(context_, std::max<std::int64_t>(bytes, 1));
 }
 
 void workbench::clear_results() {
-  for (const any_view& items : storage_->results) context_.backend().zero(items.data(), bytes_of(items));
+  for (const any_view& items : storage_->results) {
+    const auto source = storage_->inputs_of_results.find(items.data());
+    if (source == storage_->inputs_of_results.end()) {
+      context_.backend().zero(items.data(), bytes_of(items));
+    } else {
+      context_.backend().copy(source->second, items.data(), bytes_of(items));
+    }
+  }
 }
 
 }  // namespace lanewise::bench

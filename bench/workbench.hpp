@@ -51,10 +51,14 @@ class workbench {
 
   output result(dtype type, const shape& extents);
 
+  /// A result that starts as a copy of `before`, for a call that works in place.
+  output overwritten(const input& before, const shape& extents);
+
   /// Memory on the device that nothing checks.
   void* scratch(std::int64_t bytes);
 
   /// Zeroes every `result`, so that a run which writes nothing cannot pass on the answer of the run before.
+  /// One that is `overwritten` gets its input back.
   void clear_results();
 
  private:

@@ -26,6 +26,7 @@ from ._reduce import argmax, argmin, max, min, sum
 from ._scan import cummax, cummin, cumsum
 from ._select import run_length_encode, select_flagged, select_where, unique_consecutive
 from ._sort import argsort, sort, sort_pairs
+from ._transpose import matrix_transpose, transpose, transpose_in_place
 
 __version__: str = _core.version()
 
@@ -43,6 +44,7 @@ __all__ = [
     "cumsum",
     "devices",
     "histogram",
+    "matrix_transpose",
     "max",
     "merge",
     "merge_pairs",
@@ -58,6 +60,8 @@ __all__ = [
     "sort",
     "sort_pairs",
     "sum",
+    "transpose",
+    "transpose_in_place",
     "unique_consecutive",
     "variants",
 ]

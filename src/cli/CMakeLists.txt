@@ -25,7 +25,8 @@ set(commands
     reduce.cpp
     scan.cpp
     select.cpp
-    sort.cpp)
+    sort.cpp
+    transpose.cpp)
 add_executable(lanewise_cli ${commands} main.cpp parser.cpp)
 set_target_properties(lanewise_cli PROPERTIES OUTPUT_NAME lanewise)
 target_link_libraries(lanewise_cli PRIVATE lanewise_cli_report lanewise_bench lanewise_plot CLI11::CLI11)

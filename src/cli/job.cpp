@@ -1,5 +1,8 @@
 #include "cli/job.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -125,13 +128,13 @@ array job::read_file(const std::string& path, const io::read_options& reading) {
   return std::move(loaded.items);
 }
 
-array job::generate_input() {
-  const shape extents = flags_.random.value_or(shape{1000});
+array job::generate_input(const shape& usual) {
+  const shape extents = flags_.random.value_or(usual);
   const dtype type = flags_.reading.type.value_or(dtype::u32);
   const workloads::distribution spread = flags_.spread.value_or(workloads::distribution::uniform);
   if (!flags_.random) {
     note(fmt::format("no input was given, so it is {} generated {} values; name a file, - for stdin, or --random SHAPE",
-                     extents[0], name_of(type)));
+                     fmt::join(extents, "x"), name_of(type)));
   }
   const stopwatch timing(times_.read);
   const progress_bar bar("generating");
@@ -154,8 +157,8 @@ void job::describe_input(const array& input) {
       json::object({{"path", std::move(source)}, {"dtype", name_of(input.type())}, {"shape", input.extents()}}));
 }
 
-array job::read_input() {
-  array input = flags_.input.empty() ? generate_input() : read_file(flags_.input, flags_.reading);
+array job::read_input(const shape& usual) {
+  array input = flags_.input.empty() ? generate_input(usual) : read_file(flags_.input, flags_.reading);
   if (const std::optional<dtype> wanted = flags_.reading.type; wanted && *wanted != input.type()) {
     io::refuse(flags_.input, "holds {}, but --dtype is {}; leave it out, since it is for text and generated input",
                name_of(input.type()), name_of(*wanted));
@@ -200,12 +203,18 @@ any_view job::output_view(array& host) {
   return mirrors_.back().on_device.view();
 }
 
-void job::compute(const std::function<void()>& work) {
+void job::compute(const std::function<void()>& work, const std::function<void()>& reload) {
   progress_bar bar(simulated() ? "simulating" : "computing");
   const bool warm_up = timed_runs() > 0 && !simulated();
   std::vector<double> runs(std::max(1, timed_runs()) + (warm_up ? 1 : 0));
   for (std::size_t run = 0; run < runs.size(); ++run) {
     if (run > 0) io::advance(bar.meter(), run, runs.size());
+    if (reload) {
+      times_.copy_in = 0;
+      const stopwatch copying(times_.copy_in);
+      reload();
+      device_.synchronize();
+    }
     const stopwatch timing(runs[run]);
     try {
       work();

@@ -39,8 +39,8 @@ class job {
   /// Null if `path` is empty. Besides the array formats, the file may have `other_extension`.
   io::output_file* claim_output(std::string_view flag, const std::string& path, std::string_view other_extension = {});
 
-  /// From the file or the generator.
-  array read_input();
+  /// From the file or the generator, which makes that shape if the command line names no input.
+  array read_input(const shape& usual = {1000});
 
   /// The same from a reader of the command's own.
   array read_input(const std::function<array(io::progress*)>& reader);
@@ -58,8 +58,9 @@ class job {
   /// Where the device writes what `compute` then brings to `host`.
   any_view output_view(array& host);
 
-  /// With `--time`, calls `work` several times, so it must leave its inputs alone. Throws at a simulated fault.
-  void compute(const std::function<void()>& work);
+  /// With `--time`, calls `work` several times, so it must leave its inputs alone, or have `reload` put them back
+  /// before each call. Throws at a simulated fault.
+  void compute(const std::function<void()>& work, const std::function<void()>& reload = {});
 
   /// "in 1.234 ms", with a warning if that was the simulator's time.
   std::string compute_time() const;
@@ -92,7 +93,7 @@ class job {
   void admit(dtype type, const shape& extents) const;
   void note_warnings();
   void spare_other_columns(const std::string& path) const;
-  array generate_input();
+  array generate_input(const shape& usual);
   void describe_input(const array& input);
   void report_times();
   void print_notes() const;

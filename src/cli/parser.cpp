@@ -43,7 +43,7 @@ command* parse_command_line(std::span<const std::unique_ptr<command>> commands, 
   for (const std::unique_ptr<command>& candidate : commands) {
     if (candidate->name == name) chosen = candidate.get();
     io::append_listed(names, candidate->name);
-    overview += fmt::format("  {:<12}{}\n", candidate->name, candidate->summary);
+    overview += fmt::format("  {:<20}{}\n", candidate->name, candidate->summary);
   }
   if (first == "--version") {
     print(fmt::format("lanewise {}\n", version()));

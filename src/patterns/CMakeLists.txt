@@ -11,5 +11,7 @@ lanewise_pattern(merge RUNGS thread_co_rank tiled circular_buffer tuned)
 lanewise_pattern(merge_sort RUNGS bottom_up tuned)
 lanewise_pattern(select RUNGS flag_scan_scatter ballots one_kernel tuned)
 lanewise_pattern(matmul RUNGS)
+lanewise_pattern(transpose RUNGS naive tiled padded tuned)
+lanewise_pattern(transpose_in_place RUNGS pairs swapped_tiles tuned)
 
 target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp segments/checks.cpp)

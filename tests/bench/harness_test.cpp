@@ -24,7 +24,8 @@ TEST(cases, main_names_never_change) {
              "partition/u32/4096/2^28", "partition/u32/256/2^28/stable"}));
   EXPECT_EQ(selected({"sort/"}, device_kind::cuda),
             (names{"sort/u32/2^16", "sort/u32/2^28", "sort/u32/2^28/skewed", "sort/u64/2^28", "sort/u32+u32/2^28"}));
-  EXPECT_EQ(selected({"select/"}, device_kind::cuda), names{"select/u32/2^28"});
+  EXPECT_EQ(selected({"select/"}, device_kind::cuda),
+            names{"select/u32/2^28", "transpose/f32/16384", "transpose/f32/16384/in_place"});
   EXPECT_EQ(selected({"cpu/scan", "cpu/partition", "cpu/sort"}, device_kind::cuda),
             (names{"cpu/scan/u32/2^26", "cpu/partition/u32/256/2^26", "cpu/sort/u32/2^26"}));
 }

@@ -5,6 +5,7 @@
 #include "conformance/matmul_cases.hpp"
 #include "conformance/merge_cases.hpp"
 #include "conformance/select_cases.hpp"
+#include "conformance/transpose_cases.hpp"
 #include "harness/memory.hpp"
 #include "harness/settings.hpp"
 #include "harness/streams.hpp"
@@ -14,10 +15,17 @@ namespace lanewise::tests {
 namespace {
 
 std::vector<trial> samples_of(std::string_view pattern) {
-  const std::map<std::string_view, std::vector<trial> (*)()> table{
-      {"matmul", matmul_samples}, {"reduce", reduce_samples},       {"scan", scan_samples},
-      {"select", select_samples}, {"histogram", histogram_samples}, {"partition", partition_samples},
-      {"sort", sort_samples},     {"merge", merge_samples},         {"merge_sort", merge_sort_samples}};
+  const std::map<std::string_view, std::vector<trial> (*)()> table{{"transpose", transpose_samples},
+                                                                   {"transpose_in_place", transpose_in_place_samples},
+                                                                   {"matmul", matmul_samples},
+                                                                   {"reduce", reduce_samples},
+                                                                   {"scan", scan_samples},
+                                                                   {"select", select_samples},
+                                                                   {"histogram", histogram_samples},
+                                                                   {"partition", partition_samples},
+                                                                   {"sort", sort_samples},
+                                                                   {"merge", merge_samples},
+                                                                   {"merge_sort", merge_sort_samples}};
   return table.contains(pattern) ? table.at(pattern)() : std::vector<trial>{};
 }
 

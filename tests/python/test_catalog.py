@@ -15,6 +15,11 @@ SAMPLES = {
     "partition": (lambda **how: lw.radix_partition(KEYS, 4, **how)[0] % 4, np.sort(KEYS % 4)),
     "select": (lambda **how: lw.select_where(KEYS, "<", 100, **how), KEYS[KEYS < 100]),
     "sort": (lambda **how: lw.sort(KEYS, **how), np.sort(KEYS)),
+    "transpose": (lambda **how: lw.transpose(KEYS.reshape(8, 25), **how), KEYS.reshape(8, 25).T),
+    "transpose_in_place": (
+        lambda **how: lw.transpose_in_place(KEYS.reshape(2, 10, 10).copy(), **how),
+        KEYS.reshape(2, 10, 10).swapaxes(1, 2),
+    ),
     "merge": (lambda **how: lw.merge(np.sort(KEYS[:70]), np.sort(KEYS[70:]), **how), np.sort(KEYS)),
     "merge_sort": (lambda **how: lw.merge_sort(KEYS, **how), np.sort(KEYS)),
 }
