@@ -101,6 +101,7 @@ void add_gpu_cases(const matmul_cases& cases) {
     for (const shape& extents : forms) cases.add({type}, extents);
     cases.add_transposed(type, 4096);
   }
+  cases.add_square({.type = f32, .transpose_b = true}, 2048);
   cases.add_square({f32}, 4097);
   cases.add_square({bf16}, 8192);
   cases.add_square({.type = bf16, .to_f32 = true}, 4096);
@@ -126,7 +127,7 @@ void add_cpu_cases(const matmul_cases& cases) {
 
 void add_matmul_cases(case_list& cases) {
   (cases.on_gpu() ? add_gpu_cases : add_cpu_cases)(matmul_cases(cases));
-  cases.show_ladder_on({"f32/2048", "f32/4096/transpose_b", "bf16/2048"});
+  cases.show_ladder_on({"f32/2048", "f32/2048/transpose_b", "bf16/2048"});
 }
 
 }  // namespace lanewise::bench

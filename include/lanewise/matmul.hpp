@@ -23,8 +23,9 @@ struct matmul_options {
 };
 
 /// `a` is m × k, `b` is k × n and `c` is m × n, each with any strides. Axes before those are batches, and broadcast as
-/// in NumPy. `a` and `b` have one type: f32, f64, f16 or bf16. `c` has the same, or f32 for the last two, whose sums
-/// are always made in f32. It overlaps neither operand.
+/// in NumPy. A vector is a row as `a` and a column as `b`, and `c` then lacks that axis. `a` and `b` have one type:
+/// f32, f64, f16 or bf16. `c` has the same, or f32 for the last two, whose sums are always made in f32. It overlaps
+/// neither operand.
 void matmul(const context& ctx, const any_const_view& a, const any_const_view& b, const any_view& c,
             const matmul_options& options = {});
 

@@ -61,6 +61,7 @@ void bind_bench(nb::module_& module) {
       .def_ro("fault", &result::fault)
       .def_ro("ms", &result::ms)
       .def_ro("bytes", &result::bytes)
+      .def_ro("operations", &result::operations)
       .def_ro("baseline", &result::baseline)
       .def_ro("baseline_ms", &result::baseline_ms);
   nb::class_<measured>(module, "BenchRun").def_ro("rows", &measured::rows).def_ro("remarks", &measured::remarks);

@@ -13,6 +13,7 @@ namespace lanewise::python {
 
 void bind_patterns(nb::module_& module);
 void bind_transpose(nb::module_& module);
+void bind_matmul(nb::module_& module);
 void bind_bench(nb::module_& module);
 
 namespace {
@@ -69,5 +70,6 @@ NB_MODULE(_core, module) {
   bind_catalog(module);
   bind_patterns(module);
   bind_transpose(module);
+  bind_matmul(module);
   bind_bench(module);
 }

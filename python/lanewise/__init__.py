@@ -20,6 +20,7 @@ from ._bench import BenchResult, bench
 from ._catalog import Device, Variant, devices, patterns, variants
 from ._core import UnsupportedError
 from ._histogram import histogram
+from ._matmul import matmul
 from ._merge import merge, merge_pairs, merge_sort, merge_sort_pairs
 from ._partition import radix_partition, radix_partition_pairs
 from ._reduce import argmax, argmin, max, min, sum
@@ -44,6 +45,7 @@ __all__ = [
     "cumsum",
     "devices",
     "histogram",
+    "matmul",
     "matrix_transpose",
     "max",
     "merge",

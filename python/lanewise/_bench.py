@@ -21,6 +21,7 @@ class BenchResult:
     bytes_per_second: float
     baseline: str | None
     baseline_ms: float | None
+    operations_per_second: float | None = None  # On floats, in the cases that count them.
 
     @property
     def ratio(self) -> float | None:
@@ -28,12 +29,14 @@ class BenchResult:
         return None if self.baseline_ms is None else self.baseline_ms / self.ms
 
     def __str__(self) -> str:
-        line = f"{self.case:36} {self.variant:18} {self.ms:9.4g} ms {self.bytes_per_second / 1e9:7.4g} GB/s"
+        flops = self.operations_per_second
+        rate = f"{self.bytes_per_second / 1e9:7.4g} GB/s" if flops is None else f"{flops / 1e12:7.4g} TFLOP/s"
+        line = f"{self.case:36} {self.variant:18} {self.ms:9.4g} ms {rate}"
         return line if self.ratio is None else f"{line} {self.ratio:6.3g}x {self.baseline}"
 
 
 def bench(*cases: str, device: object = None, ladder: bool = False, sweep: bool = False) -> list[BenchResult]:
-    """Checks and times the patterns against CUB, oneTBB or a plain copy, on the first GPU or else the CPU.
+    """Checks and times the patterns against vendors' libraries or a plain copy, on the first GPU or else the CPU.
 
     Each of `cases` is the start of some cases' names, such as "scan" or "histogram/f32"; with none, all the main cases
     run. `ladder` times every variant, and `sweep` adds other sizes, types, shapes and skewed data. A wrong result is a
@@ -65,6 +68,7 @@ def bench(*cases: str, device: object = None, ladder: bool = False, sweep: bool 
             bytes_per_second=row.bytes / row.ms * 1e3,
             baseline=row.baseline or None,
             baseline_ms=row.baseline_ms or None,
+            operations_per_second=row.operations / row.ms * 1e3 or None,
         )
         for row in run.rows
     ]

@@ -7,9 +7,7 @@
 #include "workloads/items.hpp"
 
 namespace lanewise::cli {
-namespace {
 
-/// Gives the array that type if it holds every item exactly, and returns whether it did.
 bool convert_exactly(array& from, dtype type) {
   array converted(context::cpu(), type, from.extents());
   const workloads::items items = workloads::items_of(from);
@@ -26,8 +24,6 @@ bool convert_exactly(array& from, dtype type) {
   if (exact) from = std::move(converted);
   return exact;
 }
-
-}  // namespace
 
 void share_type(job& work, two_arrays& both, const std::string& a_path, const std::string& b_path) {
   const dtype a_type = both.a.type();

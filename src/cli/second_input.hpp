@@ -13,6 +13,9 @@ struct two_arrays {
   array b;
 };
 
+/// Gives the array that type if it holds every item exactly, and returns whether it did.
+bool convert_exactly(array& from, dtype type);
+
 /// Gives both the type of one, if that changes no item, and otherwise throws. Text has no type of its own, so one file
 /// may happen to hold only whole numbers.
 void share_type(job& work, two_arrays& both, const std::string& a_path, const std::string& b_path);

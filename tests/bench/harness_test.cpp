@@ -53,7 +53,7 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
             (names{"reduce/f32/2^10", "reduce/f32/2^28", "scan/u32/2^10", "scan/u32/2^28", "histogram/u8/256/2^28",
                    "histogram/f32/256/2^28", "histogram/f32/256/2^26/constant", "partition/u32/256/2^28",
                    "partition/u32/4096/2^28", "sort/u32/2^16", "sort/u32/2^28", "merge/u32/2^28", "merge_sort/u32/2^28",
-                   "select/u32/2^28"}));
+                   "select/u32/2^28", "matmul/f32/2048", "matmul/bf16/2048", "matmul/f32/2048/transpose_b"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
 }
@@ -132,6 +132,50 @@ TEST(cases, each_gpu_case_of_the_merges_passes_its_checks_on_the_cpu) {
     match.run("");
     EXPECT_EQ(match.check("").fault, "") << each->name;
   }
+}
+
+TEST(cases, shapes_name_the_cases_of_matmul) {
+  EXPECT_EQ(selected({"matmul/", "cpu/matmul"}, device_kind::cuda),
+            (names{"matmul/f32/4096", "matmul/f32/4096/split", "matmul/bf16/4096", "matmul/bf16/4097",
+                   "cpu/matmul/f32/2048"}));
+  workbench bench(context::cpu());
+  const benchmark* skinny = find_case("cpu/matmul/f32/2048x16x2048");
+  ASSERT_NE(skinny, nullptr);
+  EXPECT_EQ(skinny->prepare(bench, skinny->size).operations, 2.0 * 2048 * 16 * 2048);
+}
+
+TEST(cases, each_gpu_case_of_matmul_passes_its_checks_on_the_cpu) {
+  workbench bench(context::cpu());
+  for (const benchmark* each : select_cases(names{"matmul"}, device_kind::cuda, selection::sweep)) {
+    bench.start_case();
+    const contest match = each->prepare(bench, 1 << 11);
+    match.run("");
+    EXPECT_EQ(match.check("").fault, "") << each->name;
+    EXPECT_GT(match.error(), 0) << each->name;
+  }
+}
+
+TEST(runner, a_result_with_too_many_times_the_baselines_error_is_wrong) {
+  std::vector<result> rows;
+  runner cases(context::cpu(), {[&](const result& row) { rows.push_back(row); }, [](const std::string&) {}});
+  benchmark scripted = *find_case("cpu/matmul/f32/64");
+  double error = 0;
+  for (const double ours : {1.9, 2.1}) {
+    scripted.prepare = [&](workbench&, std::int64_t) {
+      return contest{.bytes = 8,
+                     .run = [&](std::string_view) { error = ours; },
+                     .check = [](std::string_view) { return workloads::verdict{}; },
+                     .baseline = {"rival", [&] { error = 1; }, "", [] { return workloads::verdict{}; }},
+                     .error = [&] { return error; },
+                     .most_error_ratio = 2};
+    };
+    cases.run(scripted, false);
+  }
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_TRUE(rows[0].right());
+  EXPECT_EQ(std::pair(rows[0].error, rows[0].baseline_error), std::pair(1.9, 1.0));
+  EXPECT_EQ(rows[1].fault, "its error is 2.1 times that of rival, and may be 2 times");
+  EXPECT_FALSE(rows[1].right());
 }
 
 TEST(timing, sides_take_turns_after_a_warm_up_and_get_medians) {

@@ -82,6 +82,17 @@ class report : public testing::Test {
   const fs::path root_ = fs::path(testing::TempDir()) / ("lanewise_report_" + std::to_string(getpid()));
 };
 
+TEST_F(report, cases_that_count_operations_have_a_table_of_their_own) {
+  result product = row("matmul/f32/4096/split", 0.5);
+  product.operations = 4e10;
+  product.error = 1.5e-8;
+  product.baseline_error = 2e-8;
+  const std::string page = make(page_, {row("scan/u32/2^28", 0.5), product}).back().text;
+  EXPECT_EQ(occurrences(page, "| GB/s | Of a copy |"), 1);
+  EXPECT_EQ(occurrences(page, "| TFLOP/s | Error | Baseline's error |"), 1);
+  EXPECT_EQ(occurrences(page, "| 2.00× | 1.5 | 3 | 80.0 | 1.5e-08 | 2.0e-08 |"), 1);
+}
+
 TEST_F(report, replaces_only_what_is_between_the_markers) {
   const std::vector rows{row("scan/u32/2^28", 0.5), row("scan/f32/2^28", 1)};
   const std::vector<report_file> files = make(page_, rows);

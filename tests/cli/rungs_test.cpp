@@ -23,6 +23,7 @@ TEST_F(rung_commands, take_text_generated_input_and_letters) {
     if (pattern == "merge") inputs = {"whole.txt whole.txt", "whole.txt real.txt"};
     for (const char* type : {"u32", "i32", "f32"}) inputs.push_back(fmt::format("--random 1000 --dtype {}", type));
     if (pattern.starts_with("transpose")) inputs.emplace_back("--random 45x45 --dtype f64");
+    if (pattern == "matmul") inputs = {"whole.txt whole.txt"};  // Whole numbers suit every rung's types.
     if (pattern == "histogram") inputs.emplace_back("--letters words.txt");
     if (pattern == "select") std::ranges::for_each(inputs, [](std::string& input) { input += " --where ge 0.75"; });
     for (const variant_info& rung : variants(pattern)) {

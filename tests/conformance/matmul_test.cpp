@@ -141,7 +141,7 @@ TEST_P(matmul_results, batches_broadcast) {
 }
 
 TEST_P(matmul_results, random_calls) {
-  const std::int64_t limit = simulated() ? 70 : variant() == "reference" ? 100 : 400;
+  const std::int64_t limit = simulated() ? 70 : on_gpu() ? 400 : 130;
   for (int round = 0; round < (GetParam().teaches() ? 150 : 400); ++round) {
     const auto extent = [&] { return one_in(3) ? 8 + 8 * roll(limit / 8) : 1 + roll(one_in(3) ? 10 : limit); };
     matmul_case job{pick(matmul_types), extent(), extent(), extent(), one_in(2)};

@@ -7,6 +7,7 @@ import lanewise as lw
 from kinds import LABELS, need_device, run_python, same
 
 KEYS = np.random.default_rng(1).integers(0, 256, 200, dtype=np.uint32)
+GRID = KEYS.reshape(10, 20).astype("f4")
 # One call that every rung of the pattern takes, and its answer.
 SAMPLES = {
     "reduce": (lambda **how: lw.sum(KEYS.astype("f4"), **how), KEYS.sum(dtype="f4")),
@@ -20,6 +21,7 @@ SAMPLES = {
         lambda **how: lw.transpose_in_place(KEYS.reshape(2, 10, 10).copy(), **how),
         KEYS.reshape(2, 10, 10).swapaxes(1, 2),
     ),
+    "matmul": (lambda **how: lw.matmul(GRID, GRID.T, precision="tf32", **how), GRID @ GRID.T),
     "merge": (lambda **how: lw.merge(np.sort(KEYS[:70]), np.sort(KEYS[70:]), **how), np.sort(KEYS)),
     "merge_sort": (lambda **how: lw.merge_sort(KEYS, **how), np.sort(KEYS)),
 }
