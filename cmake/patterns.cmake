@@ -1,30 +1,47 @@
 # Turns the lines of src/patterns/CMakeLists.txt into sources and variant tables. Plain tables, and not statics that
 # register themselves, because a static link drops those.
 
+# Code for sm_90a runs on no other GPU, and architectures are set for a whole target. So these files must instantiate no
+# kernel that another file does: the linker would keep only one of the two.
+function(lanewise_hopper_sources pattern)
+  list(TRANSFORM ARGN REPLACE ".+" "${pattern}/\\0.cu" OUTPUT_VARIABLE sources)
+  add_library(lanewise_${pattern}_hopper OBJECT ${sources})
+  set_target_properties(lanewise_${pattern}_hopper PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_compile_options(lanewise_${pattern}_hopper PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+  target_include_directories(lanewise_${pattern}_hopper PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_sources(lanewise PRIVATE $<TARGET_OBJECTS:lanewise_${pattern}_hopper>)
+endfunction()
+
 # Adds <pattern>/*.cpp, and <pattern>/<rung>.cu for each rung. reference.cpp, cpu.cpp and each rung define a record
-# that is named after the file. GPU_ONLY repeats the rungs that the simulator cannot run.
+# that is named after the file. KERNELS names other .cu files. HOPPER names those that use
+# sm_90a's own instructions, rungs included, which the simulator cannot run.
 function(lanewise_pattern pattern)
-  cmake_parse_arguments(PARSE_ARGV 1 ladder "" "" "RUNGS;GPU_ONLY")
+  cmake_parse_arguments(PARSE_ARGV 1 ladder "" "" "RUNGS;KERNELS;HOPPER")
   file(GLOB sources CONFIGURE_DEPENDS ${pattern}/*.cpp)
   # GCC vectorises a choice between floats only if it need not keep their exception flags. No result changes.
   set_property(SOURCE ${pattern}/cpu.cpp TARGET_DIRECTORY lanewise PROPERTY COMPILE_OPTIONS -fno-trapping-math)
   set(declarations "extern const variant<problem> reference, cpu;\n")
   set(rows "{device_kind::cpu, &reference}, {device_kind::cpu, &cpu}")
+  set(portable ${ladder_RUNGS} ${ladder_KERNELS})
+  list(REMOVE_ITEM portable "" ${ladder_HOPPER})
+  list(TRANSFORM portable REPLACE ".+" "${pattern}/\\0.cu")
   if(LANEWISE_HAS_CUDA)
+    list(APPEND sources ${portable})
+    if(ladder_HOPPER)
+      lanewise_hopper_sources(${pattern} ${ladder_HOPPER})
+    endif()
     foreach(rung IN LISTS ladder_RUNGS)
-      list(APPEND sources ${pattern}/${rung}.cu)
       string(APPEND declarations "namespace on_cuda { extern const variant<problem> ${rung}; }\n")
       string(APPEND rows ", {device_kind::cuda, &on_cuda::${rung}}")
     endforeach()
   endif()
   if(LANEWISE_HAS_SIM)
-    list(REMOVE_ITEM ladder_RUNGS ${ladder_GPU_ONLY})
+    list(REMOVE_ITEM ladder_RUNGS ${ladder_HOPPER})
     foreach(rung IN LISTS ladder_RUNGS)
-      list(APPEND simulated ${pattern}/${rung}.cu)
       string(APPEND declarations "namespace on_sim { extern const variant<problem> ${rung}; }\n")
       string(APPEND rows ", {device_kind::sim, &on_sim::${rung}}")
     endforeach()
-    lanewise_simulated_sources(lanewise SOURCES ${simulated})
+    lanewise_simulated_sources(lanewise SOURCES ${portable})
   endif()
   target_sources(lanewise PRIVATE ${sources})
 

@@ -10,7 +10,9 @@ lanewise_pattern(sort RUNGS one_bit one_kernel coalesced multi_bit coarsened one
 lanewise_pattern(merge RUNGS thread_co_rank tiled circular_buffer tuned)
 lanewise_pattern(merge_sort RUNGS bottom_up tuned)
 lanewise_pattern(select RUNGS flag_scan_scatter ballots one_kernel tuned)
-lanewise_pattern(matmul RUNGS)
+lanewise_pattern(matmul RUNGS wgmma tuned
+                 KERNELS tuned/repack tuned/slices
+                 HOPPER wgmma tuned/hopper_narrow tuned/hopper_wide)
 lanewise_pattern(transpose RUNGS naive tiled padded tuned)
 lanewise_pattern(transpose_in_place RUNGS pairs swapped_tiles tuned)
 

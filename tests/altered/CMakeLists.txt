@@ -3,7 +3,7 @@
 
 add_executable(tiny_tests)
 lanewise_simulated_sources(tiny_tests SOURCES tiny_folds.cu tiny_histogram.cu tiny_partition.cu tiny_sort.cu
-                           tiny_select.cu tiny_merge.cu awkward_merge.cu tiny_transpose.cu)
+                           tiny_select.cu tiny_merge.cu awkward_merge.cu tiny_matmul.cu tiny_transpose.cu)
 target_link_libraries(tiny_tests PRIVATE conformance_objects)
 gtest_discover_tests(tiny_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      TEST_PREFIX tiny. TEST_FILTER *_sim_tuned)
@@ -12,7 +12,7 @@ gtest_discover_tests(tiny_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_
 # is needed, and none can be lost unnoticed. Program n has every rung without its n-th.
 set(barrier "__syncthreads();")
 file(GLOB rungs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/patterns/*/*.cu)
-list(FILTER rungs EXCLUDE REGEX "/tuned\\.cu$")
+list(FILTER rungs EXCLUDE REGEX "/(tuned|wgmma)\\.cu$")
 set(numbers "")
 foreach(path IN LISTS rungs)
   string(REGEX MATCH "([^/]+)/([^/]+)\\.cu$" ignored ${path})

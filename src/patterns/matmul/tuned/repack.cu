@@ -1,0 +1,268 @@
+// Copies operands that the tensor-core kernels cannot read as they are: misaligned, strided, or of a wider type.
+#include "patterns/matmul/tuned/repack.cuh"
+
+#include <lanewise/detail/pack.cuh>
+#include <lanewise/half.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace lanewise::patterns::matmul::inline LANEWISE_BACKEND {
+namespace {
+
+/// A conversion has the types `in` and `out`, and makes `parts` items of each. This one is also a plain copy.
+template <class In, class Out>
+struct rounded {
+  using in = In;
+  using out = Out;
+  static constexpr int parts = 1;
+
+  __device__ static void convert(In item, int /*exponent*/, Out (&to)[1]) {
+    if constexpr (std::is_same_v<In, Out>) {
+      to[0] = item;
+    } else {
+      to[0] = Out(static_cast<float>(item));
+    }
+  }
+};
+
+/// To the nearest: the tensor cores would cut the low bits off, which biases every product towards zero.
+struct rounded_to_tf32 : rounded<float, float> {
+  __device__ static void convert(float item, int /*exponent*/, float (&to)[1]) {
+    const auto bits = bit_copy<std::uint32_t>(item);
+    const std::uint32_t size = bits & 0x7fff'ffff;
+    const std::uint32_t nearest = size < 0x7f7f'f000 ? bits + 0xfff + (bits >> 13 & 1) : bits;
+    to[0] = bit_copy<float>((size > 0x7f80'0000 ? 0x7fc0'0000 : nearest) & ~0x1fffU);
+  }
+};
+
+struct split_in_halves {
+  using in = float;
+  using out = half;
+  static constexpr int parts = 2;
+
+  __device__ static void convert(float item, int exponent, half (&to)[2]) {
+    // In two steps, since 2 to the exponent may be past the range of f32.
+    const auto power = [](int of) { return bit_copy<float>((127 + of) << 23); };
+    const float scaled = item * power(exponent >> 1) * power(exponent - (exponent >> 1));
+    to[0] = half(scaled);
+    to[1] = half((scaled - static_cast<float>(to[0])) * low_part_scale);
+  }
+};
+
+/// One operand's copy, in squares. Its columns are the axis that will be dense.
+struct repacking {
+  static constexpr int side = 64;
+  static constexpr int threads = 256;
+
+  matrices<const void> from;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t batches;  ///< 0 if there is nothing to copy.
+  operand to;
+  line_ranges ranges;
+
+  LANEWISE_HOST_DEVICE std::int64_t squares() const {
+    return batches * divide_up(rows, side) * divide_up(columns, side);
+  }
+};
+
+struct repackings {
+  repacking of[2];
+};
+
+template <class In>
+struct square {
+  /// Padded, so that a column has no bank conflict.
+  using items = In[repacking::side][repacking::side + (sizeof(In) == 2 ? 2 : 1)];
+
+  const repacking* copy;
+  std::int64_t batch;
+  std::int64_t row;
+  std::int64_t column;
+
+  __device__ square(const repackings& both, unsigned index) : copy(both.of) {
+    if (index >= copy->squares()) index -= (copy++)->squares();
+    const auto across = static_cast<unsigned>(divide_up(copy->columns, repacking::side));
+    const auto down = static_cast<unsigned>(divide_up(copy->rows, repacking::side));
+    column = std::int64_t{index % across} * repacking::side;
+    row = std::int64_t{index / across % down} * repacking::side;
+    batch = index / across / down;
+  }
+
+  /// With zeros past the edges. Neighbouring lanes read along the source's dense axis, if it has one.
+  __device__ void load(items& to) const {
+    constexpr int side = repacking::side;
+    constexpr int apart = repacking::threads / side;
+    const matrices<const void>& from = copy->from;
+    const bool across = from.row_stride != 1;
+    const int near = threadIdx.x % side;
+    const int far = threadIdx.x / side;
+    const int first_row = across ? far : near;
+    const int first_column = across ? near : far;
+    const std::int64_t rows_left = copy->rows - row - first_row;
+    const std::int64_t columns_left = copy->columns - column - first_column;
+    const int left = smaller(rows_left, columns_left) <= 0
+                         ? 0
+                         : static_cast<int>(smaller<std::int64_t>(across ? rows_left : columns_left, side));
+    const In* first = static_cast<const In*>(from.data) + from.offset(batch, row + first_row, column + first_column);
+    const std::int64_t stride = apart * (across ? from.row_stride : from.column_stride);
+    In loaded[side / apart] = {};
+#pragma unroll
+    for (int step = 0; step < side / apart; ++step) {
+      if (step * apart < left) loaded[step] = first[step * stride];
+    }
+#pragma unroll
+    for (int step = 0; step < side / apart; ++step) {
+      to[first_row + (across ? step * apart : 0)][first_column + (across ? 0 : step * apart)] = loaded[step];
+    }
+    __syncthreads();  // The square is whole.
+  }
+};
+
+template <class In>
+__global__ void __launch_bounds__(repacking::threads) find_line_ranges(const __grid_constant__ repackings both) {
+  __shared__ typename square<In>::items items;
+  const square<In> mine(both, blockIdx.x);
+  mine.load(items);
+  constexpr int ways = repacking::threads / repacking::side;
+  const bool lines_are_rows = mine.copy->to.dense_in_k;
+  const int line = threadIdx.x / ways;
+  line_range range{};
+#pragma unroll
+  for (int step = 0; step < repacking::side / ways; ++step) {
+    const int k = step / 8 * 32 + threadIdx.x % ways * 8 + step % 8;
+    const unsigned size = bit_copy<unsigned>(lines_are_rows ? items[line][k] : items[k][line]) & 0x7fff'ffff;
+    range = {larger(range.largest, size), larger(range.negated_smallest, 0U - size)};
+  }
+  for (int apart = 1; apart < ways; apart *= 2) {
+    range = {larger(range.largest, __shfl_xor_sync(~0U, range.largest, apart)),
+             larger(range.negated_smallest, __shfl_xor_sync(~0U, range.negated_smallest, apart))};
+  }
+  if (range.largest == 0) return;  // As it is past the last line.
+  line_range& total = mine.copy->ranges.at(mine.batch, (lines_are_rows ? mine.row : mine.column) + line);
+  if (threadIdx.x % ways == 0) atomicMax(&total.largest, range.largest);
+  if (threadIdx.x % ways == 1) atomicMax(&total.negated_smallest, range.negated_smallest);
+}
+
+template <class Conversion>
+__global__ void __launch_bounds__(repacking::threads) repack(const __grid_constant__ repackings both) {
+  using in = typename Conversion::in;
+  using out = typename Conversion::out;
+  constexpr int parts = Conversion::parts;
+  constexpr int per_pack = pack_bytes / sizeof(out);
+  constexpr int packs_per_row = repacking::side / per_pack;
+  __shared__ typename square<in>::items items;
+  __shared__ int exponents[repacking::side];
+  // Last square first: if ranges were found, that one is still in the cache.
+  const square<in> mine(both, gridDim.x - 1 - blockIdx.x);
+  const operand& to = mine.copy->to;
+  if (parts == 2 && threadIdx.x < repacking::side) {
+    const std::int64_t line = (to.dense_in_k ? mine.row : mine.column) + threadIdx.x;
+    exponents[threadIdx.x] = line < to.lines ? mine.copy->ranges.at(mine.batch, line).exponent() : 0;
+  }
+  mine.load(items);
+
+  const int column = threadIdx.x % packs_per_row * per_pack;
+  if (mine.column + column >= to.pitch) return;
+#pragma unroll
+  for (int first = 0; first < repacking::side; first += repacking::threads / packs_per_row) {
+    const int row = first + threadIdx.x / packs_per_row;
+    if (mine.row + row >= mine.copy->rows) return;
+    unpacked<out, per_pack> packs[parts];
+#pragma unroll
+    for (int item = 0; item < per_pack; ++item) {
+      out made[parts];
+      const int exponent = parts == 2 ? exponents[to.dense_in_k ? row : column + item] : 0;
+      Conversion::convert(items[row][column + item], exponent, made);
+      for (int part = 0; part < parts; ++part) packs[part].items[item] = made[part];
+    }
+    for (int part = 0; part < parts; ++part) {
+      const std::int64_t plane = mine.batch * parts + part;
+      pack<out>::of(packs[part])
+          .store(static_cast<out*>(const_cast<void*>(to.data)) + plane * to.plane_stride + (mine.row + row) * to.pitch +
+                 mine.column + column);
+    }
+  }
+}
+
+/// `from` is lines × k. Takes scratch for a copy unless the kernel can read it where it is.
+template <class Conversion>
+repacking plan_operand(call& run, const matrices<const void>& from, std::int64_t batches, std::int64_t lines,
+                       std::int64_t k, dense_axis allowed) {
+  using out = typename Conversion::out;
+  constexpr int per_pack = pack_bytes / sizeof(out);
+  constexpr int parts = Conversion::parts;
+  const bool dense_in_k = allowed == dense_axis::k || from.row_stride != 1;
+  const matrices<const void> source = dense_in_k ? from : from.transposed();
+  const std::int64_t rows = dense_in_k ? lines : k;
+  const std::int64_t columns = dense_in_k ? k : lines;
+  // Long rows start on cache lines, or each row of a tile would touch two.
+  const std::int64_t pitch = round_up(columns, columns < 32 * per_pack ? per_pack : 8 * per_pack);
+  const bool shared = from.batch_stride == 0;
+  if (shared) batches = 1;
+  operand to{from.data, lines, k, dense_in_k, pitch, rows * pitch, batches * parts, shared ? 0 : parts};
+
+  const bool readable = std::is_same_v<Conversion, rounded<out, out>> && source.column_stride == 1 &&
+                        (rows == 1 || source.row_stride >= columns) && source.batch_stride >= 0 &&
+                        (source.row_stride | source.batch_stride) % per_pack == 0 &&
+                        reinterpret_cast<std::uintptr_t>(from.data) % pack_bytes == 0 &&
+                        (allowed == dense_axis::either || k % per_pack == 0);
+  if (readable) {
+    if (rows > 1) to.pitch = source.row_stride;
+    to.plane_stride = shared ? rows * to.pitch : source.batch_stride;
+    return {source, rows, columns, 0, to, {}};
+  }
+  to.data = run.scratch<out>(to.planes * to.plane_stride);
+  return {source, rows, columns, batches, to, {}};
+}
+
+template <class Conversion>
+repackings plan_operands(call& run, const problem& job, dense_axis allowed) {
+  return {{plan_operand<Conversion>(run, job.a, job.batches, job.m, job.k, allowed),
+           plan_operand<Conversion>(run, job.b.transposed(), job.batches, job.n, job.k, allowed)}};
+}
+
+launch_shape all_squares(const repackings& both) {
+  return {both.of[0].squares() + both.of[1].squares(), repacking::threads};
+}
+
+template <class Conversion>
+operands prepare(call& run, const problem& job, dense_axis allowed) {
+  const repackings both = plan_operands<Conversion>(run, job, allowed);
+  launch(run, repack<Conversion>, all_squares(both), both);
+  return {both.of[0].to, both.of[1].to};
+}
+
+}  // namespace
+
+operands prepare_operands(call& run, const problem& job, dtype type, dense_axis allowed) {
+  if (type == job.in_type) {
+    if (type == dtype::f64) return prepare<rounded<std::uint64_t, std::uint64_t>>(run, job, allowed);
+    if (type == dtype::f32) return prepare<rounded<std::uint32_t, std::uint32_t>>(run, job, allowed);
+    return prepare<rounded<std::uint16_t, std::uint16_t>>(run, job, allowed);
+  }
+  if (type == dtype::f16) return prepare<rounded<float, half>>(run, job, allowed);
+  if (type == dtype::bf16) return prepare<rounded<float, bfloat16>>(run, job, allowed);
+  return prepare<rounded<bfloat16, float>>(run, job, allowed);
+}
+
+operands tf32_operands(call& run, const problem& job) { return prepare<rounded_to_tf32>(run, job, dense_axis::k); }
+
+operands split_operands(call& run, const problem& job, dense_axis allowed, split_state& state) {
+  repackings both = plan_operands<split_in_halves>(run, job, allowed);
+  const std::int64_t a_lines = both.of[0].batches * job.m;
+  const std::int64_t all_lines = a_lines + both.of[1].batches * job.n;
+  auto* const ranges = run.scratch<line_range>(all_lines);
+  state.a = both.of[0].ranges = {ranges, job.a.batch_stride == 0 ? 0 : job.m};
+  state.b = both.of[1].ranges = {ranges + a_lines, job.b.batch_stride == 0 ? 0 : job.n};
+  state.redo = {nullptr, divide_up(job.m, patch_rows), divide_up(job.n, patch_columns)};
+  state.redo.data = run.scratch<std::uint8_t>(job.batches * state.redo.down * state.redo.across);
+  state.least_sum = least_sum_per_term * static_cast<float>(job.k);
+  run.zero(ranges, all_lines * sizeof(line_range));
+  launch(run, find_line_ranges<float>, all_squares(both), both);
+  launch(run, repack<split_in_halves>, all_squares(both), both);
+  return {both.of[0].to, both.of[1].to};
+}
+
+}  // namespace lanewise::patterns::matmul::inline LANEWISE_BACKEND
