@@ -12,6 +12,7 @@
 namespace lanewise::python {
 
 void bind_patterns(nb::module_& module);
+void bind_map(nb::module_& module);
 void bind_transpose(nb::module_& module);
 void bind_matmul(nb::module_& module);
 void bind_bench(nb::module_& module);
@@ -69,6 +70,7 @@ NB_MODULE(_core, module) {
   bind_operands(module);
   bind_catalog(module);
   bind_patterns(module);
+  bind_map(module);
   bind_transpose(module);
   bind_matmul(module);
   bind_bench(module);

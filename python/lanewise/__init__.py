@@ -20,6 +20,7 @@ from ._bench import BenchResult, bench
 from ._catalog import Device, Variant, devices, patterns, variants
 from ._core import UnsupportedError
 from ._histogram import histogram
+from ._map import add, multiply
 from ._matmul import matmul
 from ._merge import merge, merge_pairs, merge_sort, merge_sort_pairs
 from ._partition import radix_partition, radix_partition_pairs
@@ -36,6 +37,7 @@ __all__ = [
     "Device",
     "UnsupportedError",
     "Variant",
+    "add",
     "argmax",
     "argmin",
     "argsort",
@@ -53,6 +55,7 @@ __all__ = [
     "merge_sort",
     "merge_sort_pairs",
     "min",
+    "multiply",
     "patterns",
     "radix_partition",
     "radix_partition_pairs",

@@ -20,6 +20,7 @@ set(commands
     info.cpp
     inspect.cpp
     list.cpp
+    map.cpp
     matmul.cpp
     merge.cpp merge_sort.cpp
     partition.cpp

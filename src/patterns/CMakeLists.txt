@@ -10,6 +10,7 @@ lanewise_pattern(sort RUNGS one_bit one_kernel coalesced multi_bit coarsened one
 lanewise_pattern(merge RUNGS thread_co_rank tiled circular_buffer tuned)
 lanewise_pattern(merge_sort RUNGS bottom_up tuned)
 lanewise_pattern(select RUNGS flag_scan_scatter ballots one_kernel tuned)
+lanewise_pattern(map RUNGS thread_per_item coarsened grid_stride tuned)
 lanewise_pattern(matmul RUNGS wgmma tuned
                  KERNELS tuned/repack tuned/slices
                  HOPPER wgmma tuned/hopper_narrow tuned/hopper_wide)

@@ -24,8 +24,8 @@ TEST(cases, main_names_never_change) {
              "partition/u32/4096/2^28", "partition/u32/256/2^28/stable"}));
   EXPECT_EQ(selected({"sort/"}, device_kind::cuda),
             (names{"sort/u32/2^16", "sort/u32/2^28", "sort/u32/2^28/skewed", "sort/u64/2^28", "sort/u32+u32/2^28"}));
-  EXPECT_EQ(selected({"select/"}, device_kind::cuda),
-            names{"select/u32/2^28", "transpose/f32/16384", "transpose/f32/16384/in_place"});
+  EXPECT_EQ(selected({"select/"}, device_kind::cuda), names{"select/u32/2^28"});
+  EXPECT_EQ(selected({"map/"}, device_kind::cuda), names{"map/f32/2^28"});
   EXPECT_EQ(selected({"cpu/scan", "cpu/partition", "cpu/sort"}, device_kind::cuda),
             (names{"cpu/scan/u32/2^26", "cpu/partition/u32/256/2^26", "cpu/sort/u32/2^26"}));
 }
@@ -49,11 +49,27 @@ TEST(cases, prefixes_pick_for_the_device) {
 }
 
 TEST(cases, a_ladder_has_a_few_of_its_own) {
-  EXPECT_EQ(selected({}, device_kind::cuda, selection::ladder),
-            (names{"reduce/f32/2^10", "reduce/f32/2^28", "scan/u32/2^10", "scan/u32/2^28", "histogram/u8/256/2^28",
-                   "histogram/f32/256/2^28", "histogram/f32/256/2^26/constant", "partition/u32/256/2^28",
-                   "partition/u32/4096/2^28", "sort/u32/2^16", "sort/u32/2^28", "merge/u32/2^28", "merge_sort/u32/2^28",
-                   "select/u32/2^28", "matmul/f32/2048", "matmul/bf16/2048", "matmul/f32/2048/transpose_b"}));
+  EXPECT_EQ(selected({}, device_kind::cuda, selection::ladder), (names{"reduce/f32/2^10",
+                                                                       "reduce/f32/2^28",
+                                                                       "scan/u32/2^10",
+                                                                       "scan/u32/2^28",
+                                                                       "histogram/u8/256/2^28",
+                                                                       "histogram/f32/256/2^28",
+                                                                       "histogram/f32/256/2^26/constant",
+                                                                       "partition/u32/256/2^28",
+                                                                       "partition/u32/4096/2^28",
+                                                                       "sort/u32/2^16",
+                                                                       "sort/u32/2^28",
+                                                                       "merge/u32/2^28",
+                                                                       "merge_sort/u32/2^28",
+                                                                       "select/u32/2^28",
+                                                                       "map/f32/2^28",
+                                                                       "map/f16/2^28",
+                                                                       "transpose/f32/16384",
+                                                                       "transpose/f32/16384/in_place",
+                                                                       "matmul/f32/2048",
+                                                                       "matmul/bf16/2048",
+                                                                       "matmul/f32/2048/transpose_b"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
 }

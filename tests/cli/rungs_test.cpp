@@ -22,6 +22,8 @@ TEST_F(rung_commands, take_text_generated_input_and_letters) {
     if (pattern == "sort") inputs = {"whole.txt --dtype i32", "real.txt --dtype f32"};  // Its rungs take 32-bit keys.
     if (pattern == "merge") inputs = {"whole.txt whole.txt", "whole.txt real.txt"};
     for (const char* type : {"u32", "i32", "f32"}) inputs.push_back(fmt::format("--random 1000 --dtype {}", type));
+    if (pattern == "map")
+      inputs = {"add whole.txt whole.txt", "multiply real.txt real.txt", "--random 999 --dtype bf16"};
     if (pattern.starts_with("transpose")) inputs.emplace_back("--random 45x45 --dtype f64");
     if (pattern == "matmul") inputs = {"whole.txt whole.txt"};  // Whole numbers suit every rung's types.
     if (pattern == "histogram") inputs.emplace_back("--letters words.txt");

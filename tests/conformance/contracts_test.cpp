@@ -2,6 +2,7 @@
 #include <map>
 
 #include "conformance/cases.hpp"
+#include "conformance/map_cases.hpp"
 #include "conformance/matmul_cases.hpp"
 #include "conformance/merge_cases.hpp"
 #include "conformance/select_cases.hpp"
@@ -25,7 +26,8 @@ std::vector<trial> samples_of(std::string_view pattern) {
                                                                    {"partition", partition_samples},
                                                                    {"sort", sort_samples},
                                                                    {"merge", merge_samples},
-                                                                   {"merge_sort", merge_sort_samples}};
+                                                                   {"merge_sort", merge_sort_samples},
+                                                                   {"map", map_samples}};
   return table.contains(pattern) ? table.at(pattern)() : std::vector<trial>{};
 }
 

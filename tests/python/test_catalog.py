@@ -23,6 +23,7 @@ SAMPLES = {
     ),
     "matmul": (lambda **how: lw.matmul(GRID, GRID.T, precision="tf32", **how), GRID @ GRID.T),
     "merge": (lambda **how: lw.merge(np.sort(KEYS[:70]), np.sort(KEYS[70:]), **how), np.sort(KEYS)),
+    "map": (lambda **how: lw.multiply(KEYS, KEYS, **how), KEYS * KEYS),
     "merge_sort": (lambda **how: lw.merge_sort(KEYS, **how), np.sort(KEYS)),
 }
 
