@@ -5,6 +5,7 @@ namespace lanewise::patterns::map::inline LANEWISE_BACKEND {
 
 struct tiny_policy : map_policy {
   static constexpr int threads = 4;
+  static constexpr int patch_threads = 8;
   static constexpr int crosswise_threads = 2;
 };
 

@@ -77,6 +77,12 @@ TEST_P(huge_maps, reach_every_item) {
     add(ctx(), items, items, items);
     return fault(2 * product_sum, {6, 18});
   });
+  attempt("an input whose two items are 2^32 apart", [&] {
+    const view<std::uint8_t, 2> corners(items.data(), {64, 2}, {0, side * side - 1});
+    buffer<std::uint8_t> sums(ctx(), 128);
+    add(ctx(), corners, corners, view<std::uint8_t, 2>(sums.data(), {64, 2}));
+    return first_difference("the sums", to_host(ctx(), std::span(sums).subspan(32, 4)), {4, 36, 4, 36});
+  });
   attempt("all but the first column", [&] {
     const view<std::uint8_t, 2> rest(items.data() + 1, {side, side - 1}, {side, 1});
     add(ctx(), rest, rest, rest);

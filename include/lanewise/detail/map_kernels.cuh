@@ -9,10 +9,11 @@
 namespace lanewise::detail::inline LANEWISE_BACKEND {
 
 struct map_policy {
-  static constexpr int threads = 256;
+  static constexpr int threads = 128;
   /// Warps start at multiples of this in the output, so no two write parts of one cache line.
   static constexpr int line_bytes = 128;
-  static constexpr int patch_items_per_thread = 4;
+  static constexpr int patch_threads = 256;
+  static constexpr int patch_bytes_per_thread = 16;
   /// Threads side by side in a patch with a transposed input. A warp then covers four rows.
   static constexpr int crosswise_threads = 8;
 };
@@ -115,17 +116,18 @@ __global__ void map_patches(Function function, patch_grid grid, placed<Out> out,
 template <class Policy, class Function, class Out, class... In>
 void launch_patches(const call& run, const map_shape& common, const Function& function, const placed<Out>& out,
                     const placed<const In>&... in) {
-  constexpr int count = (sizeof(Out) + ... + sizeof(In)) <= 64 ? Policy::patch_items_per_thread : 1;
+  constexpr std::size_t item_bytes = (sizeof(Out) + ... + sizeof(In));
+  constexpr int count = item_bytes > 64 ? 1 : clamped<int>(Policy::patch_bytes_per_thread / sizeof(Out), 4, 8);
   const std::int64_t rows = common.size / common.columns;
   const auto threads_for = [](std::int64_t wanted) {
-    return power_of_two_above(static_cast<int>(smaller<std::int64_t>(wanted, Policy::threads)));
+    return power_of_two_above(static_cast<int>(smaller<std::int64_t>(wanted, Policy::patch_threads)));
   };
   int across = threads_for(divide_up(common.columns, count));
   if (common.crosswise)
-    across = smaller(across, larger(Policy::crosswise_threads, Policy::threads / threads_for(rows)));
+    across = smaller(across, larger(Policy::crosswise_threads, Policy::patch_threads / threads_for(rows)));
   const std::int64_t per_row = divide_up(common.columns, across * count);
   launch(run, map_patches<count, Function, Out, In...>,
-         {per_row * divide_up(rows, Policy::threads / across), Policy::threads}, function,
+         {per_row * divide_up(rows, Policy::patch_threads / across), Policy::patch_threads}, function,
          {rows, common.columns, static_cast<unsigned>(per_row), bits_for(across)}, out, in...);
 }
 
@@ -133,8 +135,8 @@ template <class Policy = map_policy, class Function, class Out, class... In>
 void launch_map(const call& run, const map_shape& common, const Function& function, const placed<Out>& out,
                 const placed<const In>&... in) {
   if (common.size == 0) return;
-  const bool few_axes = ((in.place.rank <= planes<In>::most_axes) && ...);
-  if (common.crosswise || !out.place.dense() || !few_axes)
+  const bool are_planes = (planes<In>::can_hold(in.place) && ...);
+  if (common.crosswise || !out.place.dense() || !are_planes)
     return launch_patches<Policy>(run, common, function, out, in...);
 
   constexpr int count = items_per_map_thread<Out, In...>;

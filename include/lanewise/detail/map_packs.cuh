@@ -97,7 +97,16 @@ struct fixed_divisor {
 template <class T>
 class planes {
  public:
-  static constexpr int most_axes = 3;
+  /// The distances among a thread's items must fit an int, which halves the instructions of `walk`.
+  static bool can_hold(const index_map& place) {
+    std::int64_t reach = 0;
+    for (int axis = 0; axis < place.rank; ++axis) {
+      // A thread takes few steps along the first axis, but may jump from end to end of another.
+      const std::int64_t steps = axis == 0 ? nearby(place.extents[0] - 1) : place.extents[axis] - 1;
+      reach += steps * larger(place.strides[axis], -place.strides[axis]);
+    }
+    return place.rank <= 3 && reach <= INT32_MAX;
+  }
 
   explicit planes(const placed<const T>& array) : first_(array.first), rank_(array.place.rank) {
     const index_map& place = array.place;
@@ -106,6 +115,9 @@ class planes {
     stride_ = place.strides[rank_ - 1];
     row_stride_ = rank_ > 1 ? place.strides[rank_ - 2] : 0;
     plane_stride_ = rank_ > 2 ? place.strides[0] : 0;
+    const std::int64_t to_next_row = row_stride_ - (columns_.value - 1) * stride_;
+    to_next_row_ = static_cast<int>(to_next_row);
+    to_next_plane_ = static_cast<int>(to_next_row + plane_stride_ - rows_.value * row_stride_);
   }
 
   struct position {
@@ -136,24 +148,28 @@ class planes {
       if (result::whole::aligned(start.address) || has_margins) return result::neighbours(start.address);
     }
     if (left >= Count && stride_ == 0) return result::gathered([same = *start.address](int) { return same; });
-    return walk<Count>(start);
+    return rank_ > 2 ? walk<Count, true>(start) : walk<Count, false>(start);
   }
 
  private:
-  /// Item by item, across the ends of rows and planes.
-  template <int Count>
+  __host__ __device__ static int nearby(std::int64_t distance) {
+    return static_cast<int>(smaller<std::int64_t>(distance, pack_bytes));
+  }
+
+  /// Item by item, across the ends of rows, and of planes if there are several.
+  template <int Count, bool SeveralPlanes>
   __device__ arriving<T, Count> walk(const position& start) const {
-    const auto nearby = [](std::int64_t distance) { return static_cast<int>(smaller<std::int64_t>(distance, Count)); };
-    const std::int64_t to_next_row = row_stride_ - (columns_.value - 1) * stride_;
-    const std::int64_t to_next_plane = to_next_row + plane_stride_ - rows_.value * row_stride_;
     int row_end = nearby(columns_.value - start.column);
     int plane_end = nearby((rows_.value - start.row) * columns_.value - start.column);
-    const T* address = start.address;
+    int offset = 0;
     return arriving<T, Count>::gathered([&](int item) {
-      if (item > 0) address += item == plane_end ? to_next_plane : item == row_end ? to_next_row : stride_;
-      if (item == row_end) row_end += nearby(columns_.value);
-      if (item == plane_end) plane_end += nearby(rows_.value * columns_.value);
-      return *address;
+      if (item == 0) return *start.address;
+      const bool next_row = item == row_end;
+      const bool next_plane = SeveralPlanes && item == plane_end;
+      offset += next_plane ? to_next_plane_ : next_row ? to_next_row_ : static_cast<int>(stride_);
+      if (next_row) row_end += nearby(columns_.value);
+      if (next_plane) plane_end += nearby(rows_.value * columns_.value);
+      return start.address[offset];
     });
   }
 
@@ -161,6 +177,7 @@ class planes {
   int rank_;
   fixed_divisor columns_{1}, rows_{1};
   std::int64_t stride_, row_stride_, plane_stride_;
+  int to_next_row_, to_next_plane_;  ///< From the last item of one to the first of the next.
 };
 
 }  // namespace lanewise::detail::inline LANEWISE_BACKEND
