@@ -6,8 +6,8 @@
 #include <cstdlib>
 
 #include "patterns/cpu_threads.hpp"
-#include "patterns/cpu_vectors.hpp"
 #include "patterns/matmul/cpu_kernels.hpp"
+#include "patterns/matmul/cpu_windows.hpp"
 #include "runtime/types.hpp"
 
 namespace lanewise::patterns::matmul {
@@ -15,54 +15,6 @@ namespace {
 
 constexpr std::int64_t most_tile_rows = 1056;
 constexpr std::int64_t most_tile_row_bytes = 2048;
-constexpr int steps_packed_together = 16;  // So that b is read by whole cache lines, whichever way it lies.
-
-/// A rectangle in one batch of an array.
-struct window {
-  std::int64_t batch;
-  std::int64_t row;
-  std::int64_t column;
-  int rows;
-  int columns;
-};
-
-template <class In, class Sum>
-void pack(const matrices<const void>& from, const window& part, Sum* to, int pitch) {
-  const In* start = static_cast<const In*>(from.data) + from.offset(part.batch, part.row, part.column);
-  vectorized([=, down = from.row_stride, across = from.column_stride, rows = part.rows, columns = part.columns] {
-    if (across == 1) {
-      for (std::int64_t row = 0; row < rows; ++row) {
-#pragma omp simd
-        for (int column = 0; column < columns; ++column) to[row * pitch + column] = Sum(start[row * down + column]);
-      }
-      return;
-    }
-    for (std::int64_t column = 0; column < columns; ++column) {
-      for (std::int64_t row = 0; row < rows; ++row) to[row * pitch + column] = Sum(start[row * down + column * across]);
-    }
-  });
-}
-
-template <class Out, class Sum>
-void finish(const problem& job, const window& part, const Sum* sums, int pitch) {
-  Out* start = static_cast<Out*>(job.c.data) + job.c.offset(part.batch, part.row, part.column);
-  vectorized([=, down = job.c.row_stride, across = job.c.column_stride, alpha = Sum(job.alpha), beta = Sum(job.beta),
-              reads = job.beta != 0, rows = part.rows, columns = part.columns] {
-    for (std::int64_t row = 0; row < rows; ++row) {
-      const Sum* line = sums + row * pitch;
-      Out* to = start + row * down;
-      if (across == 1 && !reads) {
-#pragma omp simd
-        for (int column = 0; column < columns; ++column) to[column] = Out(alpha * line[column]);
-        continue;
-      }
-      for (int column = 0; column < columns; ++column) {
-        Out& item = to[column * across];
-        item = Out(reads ? alpha * line[column] + beta * Sum(item) : alpha * line[column]);
-      }
-    }
-  });
-}
 
 /// The loops that depend on the item types and on the instruction set.
 template <class Sum>
@@ -78,8 +30,10 @@ void pack_slice(const problem& job, const loops<Sum>& with, const window& slice,
   const int width = with.kernel.columns;
   // Sums past the edge are thrown away, but subnormal leftovers there would be slow.
   if (slice.columns % width != 0) std::fill_n(to + slice.columns / width * width * slice.rows, width * slice.rows, 0);
-  for (int step = 0; step < slice.rows; step += steps_packed_together) {
-    const int steps = smaller(steps_packed_together, slice.rows - step);
+  // Either way b is read along its lines, a few at a time, which the hardware's prefetcher can follow.
+  const int together = job.b.column_stride == 1 ? 8 : slice_depth;
+  for (int step = 0; step < slice.rows; step += together) {
+    const int steps = smaller(together, slice.rows - step);
     for (int column = 0; column < slice.columns; column += width) {
       const window part{slice.batch, slice.row + step, slice.column + column, steps,
                         smaller(width, slice.columns - column)};
@@ -92,6 +46,7 @@ void pack_slice(const problem& job, const loops<Sum>& with, const window& slice,
 template <class Sum>
 void multiply_tile(const problem& job, const loops<Sum>& with, const window& tile, Sum* a, Sum* b, Sum* sums) {
   const auto [height, width, multiply] = with.kernel;
+  const int item_bytes = size_of(job.in_type);
   for (std::int64_t step = 0; step == 0 || step < job.k; step += slice_depth) {
     const auto depth = static_cast<int>(smaller<std::int64_t>(slice_depth, job.k - step));
     pack_slice(job, with, {tile.batch, step, tile.column, depth, tile.columns}, b);
@@ -99,8 +54,12 @@ void multiply_tile(const problem& job, const loops<Sum>& with, const window& til
     for (int row = 0; row < tile.rows; row += height) {
       const int rows = smaller(height, tile.rows - row);
       if (depth > 0) with.pack(job.a, {tile.batch, tile.row + row, step, rows, depth}, a, panel_pitch);
-      for (int spare = rows; spare < height; ++spare) std::fill_n(a + spare * panel_pitch, depth, 0);
+      // Past the first panel, spare rows hold those of the one before.
+      for (int spare = rows; spare < height && row == 0; ++spare) std::fill_n(a + spare * panel_pitch, depth, 0);
+      const window below{tile.batch, tile.row + row + rows, step, smaller(height, tile.rows - row - rows), depth};
+      line_prefetcher next_panel(job.a, item_bytes, below, divide_up(tile.columns, width));
       for (int column = 0; column < tile.columns; column += width) {
+        next_panel.fetch_some();
         multiply(a, b + column * depth, depth, patch, step == 0);
         if (step + depth == job.k) {
           const int columns = smaller(width, tile.columns - column);
@@ -120,7 +79,6 @@ struct cut {
 
   std::int64_t length() const { return round_up(divide_up(extent, parts), patch); }
   std::int64_t count() const { return divide_up(extent, length()); }
-  int length_at(std::int64_t first) const { return static_cast<int>(smaller(length(), extent - first)); }
 };
 
 template <class Sum>
@@ -142,12 +100,15 @@ void multiply(call& run, const problem& job, const loops<Sum>& with) {
   const per_worker<Sum> sums(run, threads,
                              job.k > slice_depth ? down.length() * across.length() : down.patch * across.patch);
   if (run.sizing()) return;
+  const std::int64_t height = down.length();
+  const std::int64_t width = across.length();
   const std::int64_t in_row = across.count();
   const std::int64_t in_batch = down.count() * in_row;
   for_each_task(threads, tiles(), [&](std::int64_t task, int worker) {
-    const std::int64_t row = task % in_batch / in_row * down.length();
-    const std::int64_t column = task % in_row * across.length();
-    const window tile{task / in_batch, row, column, down.length_at(row), across.length_at(column)};
+    const std::int64_t row = task % in_batch / in_row * height;
+    const std::int64_t column = task % in_row * width;
+    const window tile{task / in_batch, row, column, static_cast<int>(smaller(height, job.m - row)),
+                      static_cast<int>(smaller(width, job.n - column))};
     multiply_tile(job, with, tile, a[worker], b[worker], sums[worker]);
   });
 }
