@@ -43,7 +43,7 @@ contest matmul_contest(const setting& chosen, workbench& bench, const shape& ext
 
   const auto error = std::make_shared<double>();
   const auto check = [=]() -> workloads::verdict {
-    const workloads::matmul_verdict found = workloads::check_matmul(a.host, b.host, {}, c.fetch(ctx), options);
+    workloads::matmul_verdict found = workloads::check_matmul(a.host, b.host, {}, c.fetch(ctx), options);
     *error = found.typical_error;
     return found;
   };

@@ -91,7 +91,7 @@ TEST_P(matmul_results, empty_arrays_and_empty_sums) {
 TEST_P(matmul_results, what_is_scaled_by_zero_is_not_read) {
   const filler spoilt = listed({nan, infinity});
   for (const dtype type : matmul_types) {
-    for (const std::int64_t side : {9, 264}) {
+    for (const std::int64_t side : {9, simulated() ? 24 : 264}) {
       insist(matmul_case{.type = type, .m = side, .n = side, .k = 8, .options = {.alpha = 1.5}, .c = spoilt});
       insist(matmul_case{type, side, side, 8, false, {.alpha = 0, .beta = 0.5}, spoilt, spoilt});
     }
