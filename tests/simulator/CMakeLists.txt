@@ -2,6 +2,7 @@
 lanewise_test_program(simulator_tests knowledge_test.cpp)
 lanewise_simulated_sources(simulator_tests
   SOURCES counts_test.cu faults_test.cu language_test.cu own_maps_test.cu profiler_test.cu races_test.cu
+          ../gpu/warp_instructions_test.cu
   FLAGS -I${PROJECT_SOURCE_DIR}/tests "-DLANEWISE_MEASURED_COUNTERS=\"${PROJECT_SOURCE_DIR}/bench/results/h100_counters.txt\"")
 target_link_libraries(simulator_tests PRIVATE lanewise_sim GTest::gtest_main)
 

@@ -1,5 +1,5 @@
 // A warp's tensor-core instructions. All 32 lanes call each one together, and each lane holds a few items of each
-// matrix: below, `group` is lane / 4 and `member` is lane % 4. Without the instruction, shuffles give the same result.
+// matrix: below, `group` is lane / 4 and `member` is lane % 4. Without the instruction, shuffles make the same sums.
 #pragma once
 
 #include <lanewise/detail/async_copy.cuh>
@@ -11,6 +11,8 @@
 #include <type_traits>
 
 namespace lanewise::detail::inline LANEWISE_BACKEND {
+
+inline constexpr unsigned tf32_bits = 0xffff'e000;
 
 /// Loads four 8 × 8 matrices of 16-bit items from shared memory. Lane l gives the address of row l % 8 of matrix l / 8.
 /// In `words[i]` it gets the pair from column 2 member in row `group` of matrix i, or of that matrix's transpose.
@@ -43,6 +45,18 @@ __device__ void load_matrices(unsigned (&words)[4], const void* row) {
       words[matrix] = reinterpret_cast<const unsigned*>(row_of(8 * matrix + group))[member];
     }
   }
+#endif
+}
+
+/// A word for `mma<float>`, which would otherwise cut off the last 13 bits. Ties go away from zero.
+__device__ inline unsigned round_to_tf32(float value) {
+#if __CUDA_ARCH__ >= 800
+  unsigned word;
+  asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(word) : "f"(value));
+  return word;
+#else
+  const auto word = bit_copy<unsigned>(value);
+  return (value != value ? word | 0x40'0000 : word + 0x1000) & tf32_bits;
 #endif
 }
 
@@ -97,8 +111,9 @@ __device__ void mma(float (&sums)[4], const unsigned (&a)[4], unsigned b0, unsig
   } else
 #endif
   {
-    multiply_by_shuffles<Item>(sums, a[0], a[1], b0);
-    multiply_by_shuffles<Item>(sums, a[2], a[3], b1);
+    constexpr unsigned used = std::is_same_v<Item, float> ? tf32_bits : ~0U;
+    multiply_by_shuffles<Item>(sums, a[0] & used, a[1] & used, b0 & used);
+    multiply_by_shuffles<Item>(sums, a[2] & used, a[3] & used, b1 & used);
   }
 #endif
 }
