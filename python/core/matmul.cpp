@@ -20,8 +20,8 @@ void bind_matmul(nb::module_& module) {
     return std::vector(found.extents().begin(), found.extents().end());
   });
 
-  module.def("matmul", [](const operand& a, const operand& b, const operand& c, double alpha, double beta,
-                          precision kept, const rung& chosen, const lender& lend) {
+  module.def("matmul", [](precision kept, const operand& a, const operand& b, const operand& c, double alpha,
+                          double beta, const rung& chosen, const lender& lend) {
     const matmul_options options = with_rung(matmul_options{.alpha = alpha, .beta = beta, .precision = kept}, chosen);
     run_beside(c, lend, [&](const context& ctx) { matmul(ctx, a.items, b.items, c.items, options); });
   });

@@ -15,6 +15,7 @@ void bind_patterns(nb::module_& module);
 void bind_map(nb::module_& module);
 void bind_transpose(nb::module_& module);
 void bind_matmul(nb::module_& module);
+void bind_matvec(nb::module_& module);
 void bind_bench(nb::module_& module);
 
 namespace {
@@ -73,5 +74,6 @@ NB_MODULE(_core, module) {
   bind_map(module);
   bind_transpose(module);
   bind_matmul(module);
+  bind_matvec(module);
   bind_bench(module);
 }

@@ -21,7 +21,7 @@ from ._catalog import Device, Variant, devices, patterns, variants
 from ._core import UnsupportedError
 from ._histogram import histogram
 from ._map import add, multiply
-from ._matmul import matmul
+from ._matmul import matmul, matvec
 from ._merge import merge, merge_pairs, merge_sort, merge_sort_pairs
 from ._partition import radix_partition, radix_partition_pairs
 from ._reduce import argmax, argmin, max, min, sum
@@ -48,6 +48,7 @@ __all__ = [
     "devices",
     "histogram",
     "matmul",
+    "matvec",
     "matrix_transpose",
     "max",
     "merge",

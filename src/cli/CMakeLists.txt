@@ -22,6 +22,8 @@ set(commands
     list.cpp
     map.cpp
     matmul.cpp
+    matvec.cpp
+    product_command.cpp
     merge.cpp merge_sort.cpp
     partition.cpp
     reduce.cpp

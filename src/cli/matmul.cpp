@@ -1,12 +1,6 @@
 #include <lanewise/matmul.hpp>
 
-#include "cli/command.hpp"
-#include "cli/job.hpp"
-#include "cli/second_input.hpp"
-#include "cli/summary.hpp"
-#include "io/words.hpp"
-#include "patterns/matmul/checks.hpp"
-#include "runtime/narrow.hpp"
+#include "cli/product_command.hpp"
 #include "workloads/check_matmul.hpp"
 
 namespace lanewise::cli {
@@ -15,72 +9,25 @@ namespace {
 constexpr precision precisions[] = {precision::full, precision::split, precision::tf32, precision::bf16,
                                     precision::f16};
 
-class matmul_command final : public computing_command {
+class matmul_command final : public product_command {
  public:
   matmul_command()
-      : computing_command("matmul", "Multiply two matrices, or a matrix and a vector", "--random 3x4 --check") {
-    flags_.reading.narrow_floats = true;
-  }
+      : product_command("matmul", "Multiply two matrices, or a matrix and a vector",
+                        "a second matrix or a vector to multiply it by") {}
 
   void declare(options& arguments) override {
     arguments.choice("--precision", "How much of an f32 operand must be kept (default: full)", options_.precision,
                      precisions);
-    arguments.flag("--transpose-a", "Multiply by the transpose of the first input", options_.transpose_a);
     arguments.flag("--transpose-b", "Multiply by the transpose of the second input", options_.transpose_b);
-    arguments.add(
-        "--second-random", "SHAPE", "Of a generated second input (default: one that fits)", 1,
-        [this](const options::words& given) { second_shape_ = options::parse_shape("--second-random", given[0]); });
-    flags_.declare(arguments);
-    second_.declare(arguments, "The second input; it is generated if the first is");
-  }
-
-  void run() override {
-    settle_flags();
-    job work(name, flags_);
-    io::output_file* file = work.claim_output("-o", flags_.output);
-
-    two_arrays in = flags_.input.empty() ? generate_both(work) : second_.read(work, flags_);
-    const auto wanted = patterns::matmul::shape_of_product("matmul", {"A", in.a.view()}, {"B", in.b.view()}, options_);
-    const bool of_integers = !detail::is_any_float(in.a.type());
-    if (of_integers) make_floats(work, in);
-    if (options_.precision != precision::full && in.a.type() != dtype::f32) {
-      work.note(fmt::format("--precision changes nothing: it is for f32, and the inputs are {}", name_of(in.a.type())));
-    }
-    const any_const_view a = work.input_view(in.a);
-    const any_const_view b = work.input_view(in.b);
-    array product(context::cpu(), result_type(in.a.type(), of_integers),
-                  {wanted.extents().begin(), wanted.extents().end()});
-    const any_view c = work.output_view(product);
-
-    work.compute([&] { matmul(work.device(), a, b, c, flags_.with_rung(options_)); });
-    work.check([&]() -> workloads::verdict {
-      return workloads::check_matmul(in.a.view(), in.b.view(), {}, product.view(), options_);
-    });
-
-    work.save(file, product);
-    const auto describe = [&](json& report) {
-      report.set("precision", name_of(options_.precision));
-      report.set("second_shape", in.b.extents());
-      describe_array(report, product);
-    };
-    work.finish(describe, [&] { return array_summary(product); });
+    product_command::declare(arguments);
   }
 
  private:
-  void settle_flags() {
-    second_.settle(flags_, "a second matrix or a vector to multiply it by");
-    if (!flags_.input.empty()) {
-      if (second_shape_) throw usage_error("--second-random is for generated input, but files are given; leave it out");
-      return;
-    }
-    if (!flags_.reading.type) flags_.reading.type = dtype::f32;
-    if (!flags_.random) flags_.random = shape{64, 64};
+  patterns::matmul::product_shape result_shape(const any_const_view& a, const any_const_view& b) const override {
+    return patterns::matmul::shape_of_product("matmul", {"A", a}, {"B", b}, options_);
   }
 
-  /// The second has the next seed, and by default is no larger than the first.
-  two_arrays generate_both(job& work) const {
-    array a = work.read_input();
-    shape extents = a.extents();
+  shape shape_that_fits(shape extents) const override {
     if (extents.size() > 1) {
       const std::span<std::int64_t> sides = std::span(extents).last(2);
       const std::int64_t k = sides[options_.transpose_a ? 0 : 1];
@@ -88,52 +35,17 @@ class matmul_command final : public computing_command {
       sides[0] = options_.transpose_b ? n : k;
       sides[1] = options_.transpose_b ? k : n;
     }
-    extents = second_shape_.value_or(extents);
-    array b = workloads::generate(a.type(), extents, flags_.spread.value_or(workloads::distribution::uniform),
-                                  static_cast<std::uint64_t>(flags_.seed.value_or(1)) + 1);
-    work.note(fmt::format("the inputs are generated: {} and {}, of {}", io::shape_text(a.extents()),
-                          io::shape_text(extents), name_of(a.type())));
-    return {std::move(a), std::move(b)};
+    return extents;
   }
 
-  bool variant_takes(const job& work, dtype type) const try {
-    const any_view nothing(nullptr, type, shape{0, 0});
-    matmul_workspace_bytes(work.device(), nothing, nothing, nothing, flags_.with_rung(options_));
-    return true;
-  } catch (const unsupported_error&) {
-    return false;
+  void multiply(const context& ctx, const any_const_view& a, const any_const_view& b,
+                const any_view& c) const override {
+    matmul(ctx, a, b, c, flags_.with_rung(options_));
   }
 
-  /// Text of whole numbers is read as integers. They become the widest float that suits the flags and the variant.
-  void make_floats(job& work, two_arrays& in) const {
-    const dtype stored = in.a.type();
-    const dtype first = flags_.out_type.value_or(options_.precision == precision::full ? dtype::f64 : dtype::f32);
-    dtype type = detail::is_any_float(first) ? first : dtype::f64;
-    for (const dtype next : {type, dtype::f32, dtype::f16}) {
-      if (!variant_takes(work, next)) continue;
-      type = next;
-      break;
-    }
-    if (!convert_exactly(in.a, type) || !convert_exactly(in.b, type)) {
-      throw type_error(
-          fmt::format("the inputs hold {}, and {} would round some items; save them as floats, or give "
-                      "text a --dtype",
-                      name_of(stored), name_of(type)));
-    }
-    work.note(fmt::format("the inputs hold {}, and are multiplied as {}", name_of(stored), name_of(type)));
+  workloads::verdict judge(const any_const_view& a, const any_const_view& b, const any_const_view& c) const override {
+    return workloads::check_matmul(a, b, {}, c, options_);
   }
-
-  dtype result_type(dtype operands, bool of_integers) const {
-    const bool narrow = detail::is_narrow_float(operands);
-    const dtype type = flags_.out_type.value_or(narrow && of_integers ? dtype::f32 : operands);
-    if (type == operands || (narrow && type == dtype::f32)) return type;
-    throw type_error(fmt::format("--out-dtype is {}, which a product of {} cannot be; give {}{}", name_of(type),
-                                 name_of(operands), name_of(operands), narrow ? " or f32" : ""));
-  }
-
-  matmul_options options_;
-  second_input second_;
-  std::optional<shape> second_shape_;
 };
 
 }  // namespace

@@ -11,7 +11,9 @@ lanewise_pattern(merge RUNGS thread_co_rank tiled circular_buffer tuned)
 lanewise_pattern(merge_sort RUNGS bottom_up tuned)
 lanewise_pattern(select RUNGS flag_scan_scatter ballots one_kernel tuned)
 lanewise_pattern(map RUNGS thread_per_item coarsened grid_stride tuned)
-lanewise_pattern(matmul RUNGS wgmma tuned
+lanewise_pattern(matvec RUNGS thread_per_row tuned)
+lanewise_pattern(matmul RUNGS thread_per_row thread_per_column thread_per_element tiled device_tiles corner_turning
+                 coarsened register_tiles warp_tiles mma wgmma tuned
                  KERNELS tuned/repack tuned/slices
                  HOPPER wgmma tuned/hopper_narrow tuned/hopper_wide)
 lanewise_pattern(transpose RUNGS naive tiled padded tuned)

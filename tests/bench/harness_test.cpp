@@ -67,6 +67,7 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
                                                                        "map/f16/2^28",
                                                                        "transpose/f32/16384",
                                                                        "transpose/f32/16384/in_place",
+                                                                       "matvec/f32/8192",
                                                                        "matmul/f32/2048",
                                                                        "matmul/bf16/2048",
                                                                        "matmul/f32/2048/transpose_b"}));

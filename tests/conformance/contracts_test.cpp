@@ -4,6 +4,7 @@
 #include "conformance/cases.hpp"
 #include "conformance/map_cases.hpp"
 #include "conformance/matmul_cases.hpp"
+#include "conformance/matvec_cases.hpp"
 #include "conformance/merge_cases.hpp"
 #include "conformance/select_cases.hpp"
 #include "conformance/transpose_cases.hpp"
@@ -19,6 +20,7 @@ std::vector<trial> samples_of(std::string_view pattern) {
   const std::map<std::string_view, std::vector<trial> (*)()> table{{"transpose", transpose_samples},
                                                                    {"transpose_in_place", transpose_in_place_samples},
                                                                    {"matmul", matmul_samples},
+                                                                   {"matvec", matvec_samples},
                                                                    {"reduce", reduce_samples},
                                                                    {"scan", scan_samples},
                                                                    {"select", select_samples},

@@ -21,6 +21,9 @@ class matmul_suite : public suite {
 
   /// The harness may leave it out.
   void offer(const matmul_case& job) {
+    // These have large blocks, which cost the simulator as much however few of their threads have work.
+    const bool costly = variant() == "coarsened" || variant().ends_with("_tiles") || variant() == "mma";
+    if (simulated() && costly && !one_in(4)) return;
     if (affordable(job)) run(trial_of(job));
   }
 

@@ -21,6 +21,7 @@ SAMPLES = {
         lambda **how: lw.transpose_in_place(KEYS.reshape(2, 10, 10).copy(), **how),
         KEYS.reshape(2, 10, 10).swapaxes(1, 2),
     ),
+    "matvec": (lambda **how: lw.matvec(GRID, GRID[0], **how), GRID @ GRID[0]),
     "matmul": (lambda **how: lw.matmul(GRID, GRID.T, precision="tf32", **how), GRID @ GRID.T),
     "merge": (lambda **how: lw.merge(np.sort(KEYS[:70]), np.sort(KEYS[70:]), **how), np.sort(KEYS)),
     "map": (lambda **how: lw.multiply(KEYS, KEYS, **how), KEYS * KEYS),
