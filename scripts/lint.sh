@@ -50,7 +50,7 @@ if grep -q '\.py$' <(printf '%s\n' "${files[@]}"); then "$python" -m mypy "$buil
 on_files '\.cpp$' -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p "$build" --extra-arg={-w,"-I$root/src/sim/include"} | once_each || status=1
 # These are only ever compiled for the simulator.
 on_files '/tests/simulator/.*_test\.cu$' -P "$(nproc)" -I '{}' clang-tidy-22 --quiet '{}' -- -xc++ -std=c++20 -w \
-  -isystem "$root/src/sim/include" -include lanewise_sim/device.hpp "-I$root"{/src,/tests} \
+  -isystem "$root/src/sim/include" -include lanewise_sim/device.hpp "-I$root"{/include,/src,/tests} \
   -DLANEWISE_MEASURED_COUNTERS='""' | once_each || status=1
 files=("${files[@]/*\/tests\/simulator\/*_test.cu/}")
 # Those programs are in other people's styles, some of which only nvcc takes.

@@ -19,7 +19,8 @@ struct window {
 
   template <class View>
   View of(const View& whole) const {
-    auto* bytes = static_cast<std::byte*>(const_cast<void*>(whole.data()));
+    void* data = const_cast<void*>(whole.data());
+    auto* bytes = static_cast<std::byte*>(data);
     return {bytes + std::ptrdiff_t{offset} * size_of(whole.type()), whole.type(), extents, strides};
   }
 };

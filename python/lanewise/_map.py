@@ -36,7 +36,9 @@ def _number_as(call: Call, name: str, number: float, type: str) -> Operand:
             return NUMPY.open(np.array(_core.bfloat16_bits(float(number)), np.uint16)).as_bfloat16()
         return NUMPY.open(np.array(number, type))
     except OverflowError:
-        raise OverflowError(f"{call.operation}: {name} does not fit {type}; convert the array to a wider type") from None
+        raise OverflowError(
+            f"{call.operation}: {name} does not fit {type}; convert the array to a wider type"
+        ) from None
 
 
 def _result_shape(call: Call, a: Operand, b: Operand, out: Operand | None) -> Shape:
@@ -74,7 +76,8 @@ def _map(operation: str, inputs: tuple[Array, Array], out: Array, *how: Any) -> 
         type = call.library.usable(type)
     other = _number_as(call, other_name, other, type) if _is_number(other) else other
     target = call.open_out(out)
-    shape = _result_shape(call, *((other, call.home) if home else (call.home, other)), target)
+    first, second = (other, call.home) if home else (call.home, other)
+    shape = _result_shape(call, first, second, target)
     if target is not None and target.type != type:
         _check_cast(call, type, target)
 

@@ -306,8 +306,8 @@ void write_npy(output_file& file, const array& items, progress* meter) {
     advance(meter, first, bytes.size());
     const auto piece = bytes.subspan(first, std::min<std::size_t>(piece_bytes, bytes.size() - first));
     if (widens) {
-      const auto* narrow = reinterpret_cast<const bfloat16*>(piece.data());
-      const std::vector<float> wide(narrow, narrow + piece.size() / sizeof(bfloat16));
+      const auto narrow = items.items<bfloat16>().subspan(first / 2, piece.size() / 2);
+      const std::vector<float> wide(narrow.begin(), narrow.end());
       file.write(std::as_bytes(std::span(wide)));
     } else {
       file.write(piece);

@@ -101,8 +101,16 @@ def test_out_may_overlap_and_have_another_type_or_a_larger_shape(device):
 @pytest.mark.parametrize(
     ("call", "error", "words"),
     [
-        (lambda: lw.add(np.ones((2, 3)), np.ones(2)), ValueError, r"add: x1 has shape \(2, 3\) and x2 has shape \(2,\)"),
-        (lambda: lw.add(np.ones(3), 1, out=np.ones(2)), ValueError, r"out has shape \(2,\); the result has shape \(3,\)"),
+        (
+            lambda: lw.add(np.ones((2, 3)), np.ones(2)),
+            ValueError,
+            r"add: x1 has shape \(2, 3\) and x2 has shape \(2,\)",
+        ),
+        (
+            lambda: lw.add(np.ones(3), 1, out=np.ones(2)),
+            ValueError,
+            r"out has shape \(2,\); the result has shape \(3,\)",
+        ),
         (lambda: lw.add([True], True, out=np.ones((), "?")), ValueError, r"out has shape \(\)"),
         (lambda: lw.add(np.ones(3), 1, out=np.ones(3, "i8")), TypeError, "out has items of int64"),
         (lambda: lw.multiply(np.ones(3, "u1"), 300), OverflowError, "multiply: x2 does not fit uint8"),

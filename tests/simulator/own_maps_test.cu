@@ -1,4 +1,6 @@
 // The map template's kernels on the simulator, which sees any read outside an array.
+#include "runtime/sim_launch.hpp"
+// After it, so that kernels go to the simulator.
 #include "gpu/map_checks.cuh"
 
 namespace lanewise::tests {
