@@ -116,8 +116,7 @@ void add_cpu_cases(const matmul_cases& cases) {
   using enum dtype;
   cases.add_square({f32}, 2048, {0.7, 1.0});
   for (const int side : {64, 256, 1031}) cases.add_square({f32}, side);
-  const shape forms[] = {{16, 2048, 2048}, {2048, 16, 2048}, {2048, 2048, 16},
-                         {2048, 1, 2048},  {64, 64, 65536},  {4096, 32, 32, 32}};
+  const shape forms[] = {{16, 2048, 2048}, {2048, 16, 2048}, {2048, 2048, 16}, {64, 64, 65536}, {4096, 32, 32, 32}};
   for (const shape& extents : forms) cases.add({f32}, extents);
   cases.add_transposed(f32, 1024);
   for (const dtype type : {f64, bf16}) cases.add_square({type}, 1024);

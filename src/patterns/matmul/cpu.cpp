@@ -8,6 +8,7 @@
 #include "patterns/cpu_threads.hpp"
 #include "patterns/matmul/cpu_kernels.hpp"
 #include "patterns/matmul/cpu_windows.hpp"
+#include "patterns/matvec/cpu.hpp"
 #include "runtime/types.hpp"
 
 namespace lanewise::patterns::matmul {
@@ -113,7 +114,11 @@ void multiply(call& run, const problem& job, const loops<Sum>& with) {
   });
 }
 
-void solve(call& run, const problem& job) { solve_with(best_instruction_set(), run, job); }
+void solve(call& run, const problem& job) {
+  // Each item of the matrix is then used once, so packing it could not pay.
+  if (job.n == 1 || job.m == 1) return matvec::solve_on_cpu(run, job.n == 1 ? job : job.transposed());
+  solve_with(best_instruction_set(), run, job);
+}
 
 }  // namespace
 
