@@ -6,7 +6,11 @@
 #include <lanewise/buffer.hpp>
 #include <lanewise/context.hpp>
 #include <lanewise/error.hpp>
+#include <lanewise/half.hpp>
 #include <lanewise/histogram.hpp>
+#include <lanewise/map.hpp>
+#include <lanewise/matmul.hpp>
+#include <lanewise/matvec.hpp>
 #include <lanewise/merge.hpp>
 #include <lanewise/merge_sort.hpp>
 #include <lanewise/partition.hpp>
@@ -15,6 +19,7 @@
 #include <lanewise/segments.hpp>
 #include <lanewise/select.hpp>
 #include <lanewise/sort.hpp>
+#include <lanewise/transpose.hpp>
 #include <lanewise/variants.hpp>
 #include <lanewise/version.hpp>
 #include <lanewise/view.hpp>

@@ -32,10 +32,10 @@ format format_of(dtype type) {
   return {0x1p-53, 0x1p-1075L, std::numeric_limits<double>::max()};
 }
 
-/// What the operands may be rounded to. Tensor cores may cut tf32's bits off, and not round them.
+/// What the operands may be rounded to.
 format format_of(dtype type, precision kept) {
   if (type != dtype::f32 || kept == precision::full || kept == precision::split) return {0, 0, format_of(type).largest};
-  if (kept == precision::tf32) return {0x1p-10, 0x1p-136, 0x1.ffcp127};
+  if (kept == precision::tf32) return {0x1p-11, 0x1p-136, 0x1.ffcp127};
   return format_of(kept == precision::f16 ? dtype::f16 : dtype::bf16);
 }
 

@@ -101,7 +101,7 @@ std::vector<trial> matmul_samples() {
       {.type = f16, .m = 17, .n = 9, .k = 35, .to_f32 = true, .options = {.beta = 2, .transpose_b = true}},
       {.type = f64, .m = 9, .n = 7, .k = 20, .a_batches = {2, 1}, .b_batches = {3}},
       {f32, 8, 9, 40'001},
-      {.type = f32, .m = 776, .n = 769, .k = 400, .options = {.precision = precision::split}},
+      {.type = f32, .m = 1032, .n = 1025, .k = 1020, .options = {.precision = precision::split}},
       {.type = bf16, .m = 520, .n = 264, .k = 1160, .to_f32 = true, .options = {.transpose_a = true}}};
   std::vector<trial> samples;
   for (const matmul_case& each : cases) samples.push_back(trial_of(each));

@@ -31,7 +31,7 @@ TEST_P(matmul_limits, the_bits_do_not_depend_on_alignment) {
     }
   }
   for (const precision kept : all_precisions)
-    jobs.push_back({f32, on_gpu() ? 776 : 40, 784, 328, false, {.precision = kept}});
+    jobs.push_back({f32, on_gpu() ? 1544 : 40, 784, on_gpu() ? 904 : 328, false, {.precision = kept}});
   for (matmul_case& job : jobs) {
     attempt(trial_of(job).describe(), [&]() -> std::string {
       const auto bits = [&] {
@@ -74,16 +74,16 @@ class matmul_paths : public matmul_suite {
 };
 
 TEST_P(matmul_paths, ragged_and_whole_tiles) {
-  const std::array<std::int64_t, 3> shapes[] = {{64, 64, 64},      {256, 256, 256},  {257, 257, 257},
-                                                {520, 392, 264},   {1100, 600, 300}, {1031, 1031, 1031},
-                                                {1024, 2048, 512}, {2312, 2056, 328}};
+  const std::array<std::int64_t, 3> shapes[] = {
+      {64, 64, 64},    {1536, 1536, 200}, {4100, 60, 2000},   {256, 256, 256},   {257, 257, 257},
+      {520, 392, 264}, {1100, 600, 300},  {1031, 1031, 1031}, {1024, 2048, 512}, {2312, 2056, 328}};
   for (const auto& [m, n, k] : shapes) in_every_type({f32, m, n, k});
 }
 
 TEST_P(matmul_paths, skinny_shapes_and_long_sums) {
-  const std::array<std::int64_t, 3> shapes[] = {{1, 1031, 777},   {1031, 1, 777},  {1, 1, 100'003},  {16, 2048, 1024},
-                                                {2049, 9, 1031},  {1500, 1300, 3}, {33, 17, 50'021}, {128, 128, 16'384},
-                                                {264, 256, 4104}, {776, 769, 4104}};
+  const std::array<std::int64_t, 3> shapes[] = {
+      {1, 1031, 777},   {1031, 1, 777},  {1, 1, 100'003},    {16, 2048, 1024}, {2049, 9, 1031}, {1500, 1300, 3},
+      {33, 17, 50'021}, {3, 5, 300'007}, {128, 128, 16'384}, {264, 256, 4104}, {776, 769, 4104}};
   for (const auto& [m, n, k] : shapes) in_every_type({f32, m, n, k});
 }
 
@@ -94,7 +94,8 @@ TEST_P(matmul_paths, many_batches) {
   batched({700}, {700}, 17, 32, 24);
   batched({9}, {9}, 264, 256, 272);
   batched({9}, {9}, 257, 259, 261);
-  batched({}, {37}, 256, 264, 256);
+  batched({}, {37}, 256, 264, 456);
+  batched({5}, {5}, 520, 513, 832);
   batched({9}, {}, 300, 256, 264);
   batched({2, 1}, {9}, 257, 256, 256);
   batched({3}, {3}, 24, 40, 9000);
@@ -113,6 +114,7 @@ TEST_P(matmul_paths, every_layout_and_stride) {
       if (!on_gpu()) continue;
       job.m = 1544;
       job.n = 1560;
+      job.k = 456;
       for (const precision kept : all_precisions) {
         job.options.precision = kept;
         if (type == f32 || kept == precision::full) insist(in_layout(job, layout));

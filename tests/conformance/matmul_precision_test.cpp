@@ -7,8 +7,6 @@
 namespace lanewise::tests {
 namespace {
 
-constexpr std::int64_t k = 300;
-
 enum class along : std::uint8_t { rows, columns };
 
 /// Each row or column has a size of its own, from 2^-`reach` to 2^`reach`. `sign` of -1 gives the inverse sizes.
@@ -53,8 +51,10 @@ class matmul_precision : public matmul_suite {
     with({precision::split, precision::full}, a, b, alpha);
   }
 
-  const std::int64_t m = on_gpu() ? 776 : 40;
-  const std::int64_t n = on_gpu() ? 769 : 217;
+  // The simulator splits products this small only under tests/altered/tiny_matmul.cu.
+  const std::int64_t m = on_gpu() ? 1032 : 24;
+  const std::int64_t n = on_gpu() ? 1025 : 41;
+  const std::int64_t k = on_gpu() ? 1020 : simulated() ? 104 : 300;
   const filler normal_ = drawn(distribution::normal);
 };
 
@@ -70,6 +70,16 @@ TEST_P(matmul_precision, split_is_as_accurate_as_a_plain_loop) {
       if (depth == k || a.name == b.name) insist(job);
     }
   }
+}
+
+TEST_P(matmul_precision, split_makes_copies_of_both_operands) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU is sure to split";
+  // Or these tests would be of the full-precision kernels alone.
+  attempt("the workspace", [&] {
+    staged arrays(trial_of(matmul_case{dtype::f32, m, n, k, false, {.precision = precision::split}}), ctx(), variant());
+    const std::size_t copies = (m + n) * k * sizeof(float);
+    return arrays.workspace_bytes() >= copies ? "" : message("it is only ", arrays.workspace_bytes(), " bytes");
+  });
 }
 
 TEST_P(matmul_precision, sizes_vary_between_rows_and_columns) {
@@ -100,7 +110,7 @@ TEST_P(matmul_precision, subnormal_and_huge_values) {
 
 TEST_P(matmul_precision, infinities_and_nan_are_where_the_terms_put_them) {
   const filler a = planted(planted(normal_, {3, 9 * k + 1, m * k - 1}, infinity), {20 * k + 7}, nan);
-  const filler b = planted(planted(normal_, {n + 4, 100 * n + 200}, -infinity), {3 * n + 8}, 0);
+  const filler b = planted(planted(normal_, {n + 4, 100 * n + 35}, -infinity), {3 * n + 8}, 0);
   using enum precision;
   for (const auto& [left, right] : {std::pair(a, normal_), {normal_, b}, {a, b}, {a, signs()}}) {
     with({split, full, tf32, bf16, f16}, left, right);
@@ -114,8 +124,8 @@ TEST_P(matmul_precision, narrower_formats_keep_what_they_promise) {
   with({tf32, bf16}, scaled(along::rows, k, 55), scaled(along::columns, n, 55));
 }
 
-LANEWISE_RUN_ON(matmul_precision, those(at_full_speed(targets_of({"matmul"})),
-                                        [](const target& subject) { return subject.variant == "tuned"; }));
+LANEWISE_RUN_ON(matmul_precision,
+                those(targets_of({"matmul"}), [](const target& subject) { return subject.variant == "tuned"; }));
 
 }  // namespace
 }  // namespace lanewise::tests

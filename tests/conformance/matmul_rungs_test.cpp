@@ -87,7 +87,7 @@ TEST_P(matmul_rungs, say_what_they_take) {
   }
 }
 
-// wgmma has its own limits, and its own tests.
+// wgmma declines everything on any GPU but Hopper.
 LANEWISE_RUN_ON(matmul_rungs,
                 those(teaching(targets_of({"matmul"})), [](const target& rung) { return rung.variant != "wgmma"; }));
 

@@ -39,7 +39,7 @@ struct tensor {
   std::int64_t plane_stride;
 };
 
-/// What the TMA needs to move boxes of `box_rows` rows. It reads zeros past an edge, and writes nothing there.
+/// What the TMA needs to move boxes of `box_rows` rows. It reads zeros past an edge.
 inline CUtensorMap describe(const tensor& of, unsigned box_rows, bool rounds_to_tf32 = false) {
   // Looked up, and not linked, so that programs start on a machine with no driver.
   static const auto encode = [] {

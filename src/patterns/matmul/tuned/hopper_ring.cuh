@@ -192,7 +192,7 @@ inline mapped_operand map_operand(const operand& from, int item_bytes, bool to_t
           from.planes_per_batch};
 }
 
-/// The TMA writes c if it can: it reads nothing, and needs aligned rows.
+/// The TMA writes c if it can: it reads nothing, and writes whole packs, even where one hangs over the edge.
 inline void map_output(arguments& given) {
   const output& out = given.out;
   const tiling& tiles = given.tiles;
@@ -202,7 +202,7 @@ inline void map_output(arguments& given) {
   const std::int64_t plane_stride = planes == 1 ? out.m * pitch : out.c.batch_stride;
   const auto address = reinterpret_cast<std::uintptr_t>(out.c.data);
   given.c_is_mapped = out.beta == 0 && out.c.column_stride == 1 && pitch > 0 && plane_stride > 0 &&
-                      (address | (pitch | plane_stride) * out_bytes) % pack_bytes == 0;
+                      (address | (out.n | pitch | plane_stride) * out_bytes) % pack_bytes == 0;
   if (given.c_is_mapped) {
     given.c = describe({out.c.data, out_bytes, out.n, out.m, planes, pitch, plane_stride}, patch_rows);
   }

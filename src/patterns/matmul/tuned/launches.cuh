@@ -8,6 +8,7 @@
 #include "patterns/matmul/tuned/narrow_tiles.cuh"
 #include "patterns/matmul/tuned/repack.cuh"
 #include "patterns/matmul/tuned/wide_tiles.cuh"
+#include "patterns/matvec/tuned.cuh"
 #include "runtime/types.hpp"
 
 namespace lanewise::patterns::matmul::inline LANEWISE_BACKEND {
@@ -35,7 +36,8 @@ struct matmul_policy {
 
   /// Splitting takes three more kernels, which a small or skinny product does not repay.
   static bool worth_splitting(const problem& job) {
-    return smaller(job.m, smaller(job.n, job.k)) >= 256 && job.batches * job.m * job.n >= 768 * 768;
+    return smaller(job.m, smaller(job.n, job.k)) >= 256 &&
+           job.batches * job.m * job.n >= larger<std::int64_t>(768 * 768, (1 << 30) / job.k);
   }
 };
 
@@ -143,6 +145,7 @@ void solve_tuned(call& run, const problem& given) {
   const bool by_columns = given.c.row_stride == 1 && given.c.column_stride != 1 && given.n > 1;
   const problem job = by_columns ? given.transposed() : given;
   if (job.k == 0) return add_slices(run, job, {}, 0);
+  if (job.m == 1 || job.n == 1) return matvec::solve_tuned(run, job.n == 1 ? job : job.transposed());
   if (Policy::suits_no_tile(job)) {
     return with_any_float(job.in_type, [&]<class In>(In /*item*/) { launch_directly<In>(run, job); });
   }

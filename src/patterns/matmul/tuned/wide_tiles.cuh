@@ -135,6 +135,22 @@ struct wide_sums {
     return loaded;
   }
 
+  /// Calls `visit(row, column, sums)` for each of this lane's runs of `Count` neighbours in a row.
+  template <int Count, class Visit>
+  __device__ void for_each_run(Visit visit) {
+#pragma unroll
+    for (int down = 0; down < rows; ++down) {
+#pragma unroll
+      for (int part = 0; part < 2 * columns / Count; ++part) {
+        const int across = part / 2 * Count;
+        sum run[Count];
+#pragma unroll
+        for (int item = 0; item < Count; ++item) run[item] = at(down, across + item, part % 2);
+        visit(position(lane_index() / 4, down), position(lane_index() % 4 * 2 + part % 2, across), run);
+      }
+    }
+  }
+
   /// Adds the products for eight values of k, whose rows in the panels start at `a` and `b`.
   template <int APitch, int BPitch>
   __device__ void add(const T (*a)[APitch], int row, const T (*b)[BPitch], int column) {
@@ -181,9 +197,9 @@ struct wide_memory {
     wide_panel<T, Shape::columns, depth> b;
   };
 
-  /// The deeper warps' sums take the place of the stages at the end.
-  static constexpr int bytes =
-      larger(Shape::stages * sizeof(stage), (Shape::threads - Shape::threads / Shape::deep) * sizeof(sums));
+  /// If warps share out k, their sums take the place of the stages at the end.
+  using layer = typename sums::sum[Shape::rows][Shape::columns + 1];
+  static constexpr int bytes = larger(Shape::stages * sizeof(stage), Shape::deep > 1 ? Shape::deep * sizeof(layer) : 0);
 };
 
 template <class Shape>
@@ -196,7 +212,7 @@ __device__ bool has_marked_patch(const patch_marks& marks, const tile_place& pla
   return __any_sync(~0U, inside && marks.at(place.batch, place.row + row, column) != 0);
 }
 
-/// `b` is transposed, n × k. If there are marks, only the marked patches of c are written.
+/// `b` is transposed, n × k. If there are marks, only the marked patches of c are written; `Shape` is not deep then.
 template <class T, bool Tensor, class Shape>
 __global__ void __launch_bounds__(Shape::threads, Shape::resident)
     multiply_wide_tiles(matrices<const T> a, matrices<const T> b, std::int64_t k, tiling tiles, output out,
@@ -239,41 +255,24 @@ __global__ void __launch_bounds__(Shape::threads, Shape::resident)
   }
 
   if constexpr (Shape::deep > 1) {
-    constexpr int per_layer = Shape::threads / Shape::deep;
-    constexpr int count = warp_sums::rows * warp_sums::columns * 2;
-    auto* const layers = dynamic_shared<typename warp_sums::sum[count][per_layer]>();
-    const auto item = [&](int index) -> auto& {
-      return sums.values[index / 4 / warp_sums::columns][index / 4 % warp_sums::columns][index % 4];
-    };
+    auto* const layers = dynamic_shared<typename memory::layer>();
     __syncthreads();  // The last stage has been read.
-    if (layer > 0) {
-#pragma unroll
-      for (int index = 0; index < count; ++index) layers[layer - 1][index][threadIdx.x % per_layer] = item(index);
+    sums.template for_each_run<1>(
+        [&](int down, int across, const auto& run) { layers[layer][row + down][column + across] = run[0]; });
+    __syncthreads();  // Every warp's sums are there.
+#pragma unroll 2
+    for (int index = threadIdx.x; index < Shape::rows * Shape::columns; index += Shape::threads) {
+      typename warp_sums::sum total[1] = {};
+      for (int each = 0; each < Shape::deep; ++each)
+        total[0] += layers[each][index / Shape::columns][index % Shape::columns];
+      out.put<T>(place.out_batch, place.row + index / Shape::columns, place.column + index % Shape::columns, total);
     }
-    __syncthreads();  // The deeper warps' sums are there.
-    if (layer > 0) return;
-#pragma unroll
-    for (int other = 0; other < Shape::deep - 1; ++other) {
-#pragma unroll
-      for (int index = 0; index < count; ++index) item(index) += layers[other][index][threadIdx.x];
-    }
-  }
-
-  constexpr int per_pack = warp_sums::per_pack;
-#pragma unroll
-  for (int down = 0; down < warp_sums::rows; ++down) {
-    const std::int64_t c_row = place.row + row + warp_sums::position(lane_index() / 4, down);
-    if (!has_work || c_row >= out.m) continue;
-    if (only.data != nullptr && only.at(place.batch, c_row, place.column + column) == 0) continue;
-#pragma unroll
-    for (int part = 0; part < 2 * warp_sums::columns / per_pack; ++part) {
-      const int across = part / 2 * per_pack;
-      typename warp_sums::sum neighbours[per_pack];
-#pragma unroll
-      for (int item = 0; item < per_pack; ++item) neighbours[item] = sums.at(down, across + item, part % 2);
-      const int offset = warp_sums::position(lane_index() % 4 * 2 + part % 2, across);
-      out.put<T>(place.out_batch, c_row, place.column + column + offset, neighbours);
-    }
+  } else if (has_work) {
+    sums.template for_each_run<warp_sums::per_pack>([&](int down, int across, const auto& run) {
+      const std::int64_t c_row = place.row + row + down;
+      if (only.data != nullptr && (c_row >= out.m || only.at(place.batch, c_row, place.column + column) == 0)) return;
+      out.put<T>(place.out_batch, c_row, place.column + column + across, run);
+    });
   }
 }
 
