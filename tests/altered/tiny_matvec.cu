@@ -4,9 +4,9 @@
 namespace lanewise::patterns::matvec::inline LANEWISE_BACKEND {
 
 struct tiny_policy : matvec_policy {
-  static constexpr int threads = 32;
-  static constexpr int wide_threads = 64;
-  static constexpr int least_sliced_rounds = 1;
+  static constexpr int least_threads = 32;
+  static constexpr int most_threads = 64;
+  static constexpr int least_slice_steps = 1;
 };
 
 extern const variant<problem> tuned{.name = "tuned", .idea = "Tiny tiles.", .run = launch_products<tiny_policy>};

@@ -1,7 +1,9 @@
 // The tile's size is chosen at run time, from the device's limits, and the tiles lie in dynamic shared memory. A block
 // is as large a square as lets two share a multiprocessor, so that one computes while the other waits at a barrier.
-// Spare shared memory makes the tiles deeper along k, so that there are fewer barriers. Like tiled.cu it loads along
-// rows, which scatters a warp's loads if an operand is column-major. corner_turning.cu mends that.
+// Spare shared memory makes the tiles deeper along k, so that there are fewer barriers. That fits it to any GPU, but it
+// is no faster than tiled.cu: both make two reads of shared memory for each multiply-add, and here the compiler knows
+// fewer constants. Both also load along rows, which scatters a warp's loads if an operand is column-major.
+// corner_turning.cu mends that.
 #include "patterns/matmul/teaching.cuh"
 
 namespace lanewise::patterns::matmul::inline LANEWISE_BACKEND {

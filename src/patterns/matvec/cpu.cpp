@@ -49,7 +49,9 @@ struct tile {
         }
       }
       for (int row = 0; row < Rows; ++row) {
-        for (const sum part : parts[row]) totals[row] += part;
+        for (int lane = 0; lane < lanes / 2; ++lane) parts[row][lane] += parts[row][lane + lanes / 2];
+        for (int lane = 0; lane < lanes / 4; ++lane) parts[row][lane] += parts[row][lane + lanes / 4];
+        for (int lane = 0; lane < lanes / 4; ++lane) totals[row] += parts[row][lane];
       }
     }
     for (; column < columns; ++column) {
@@ -61,7 +63,9 @@ struct tile {
   void dot_rows(sum* sums) const {
     int row = 0;
     for (; row + together <= rows; row += together) dot<together>(row, sums);
-    for (; row < rows; ++row) dot<1>(row, sums);
+    if (rows - row == 3) return dot<3>(row, sums);
+    if (rows - row == 2) return dot<2>(row, sums);
+    if (rows - row == 1) return dot<1>(row, sums);
   }
 
   template <int Columns>
@@ -128,6 +132,9 @@ void write_items(const matmul::problem& job, std::int64_t batch, std::int64_t fi
   const auto alpha = static_cast<Sum>(job.alpha);
   const auto beta = static_cast<Sum>(job.beta);
   const std::int64_t stride = job.c.row_stride;
+  if (stride == 1 && beta == 0) {
+    return vectorized([=] { std::transform(sums, sums + rows, y, [alpha](Sum sum) { return Out(alpha * sum); }); });
+  }
   for (int row = 0; row < rows; ++row) {
     y[row * stride] = Out(beta == 0 ? alpha * sums[row] : alpha * sums[row] + beta * Sum(y[row * stride]));
   }

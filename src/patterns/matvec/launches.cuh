@@ -7,47 +7,78 @@
 namespace lanewise::patterns::matvec::inline LANEWISE_BACKEND {
 
 struct matvec_policy {
-  static constexpr int threads = 128;
-  static constexpr int wide_threads = 512;           ///< Where a few rows must fill the GPU.
-  static constexpr int threads_per_processor = 512;  ///< So many keep enough loads on their way.
-  static constexpr int least_sliced_rounds = 2;
+  static constexpr int least_threads = 128;
+  static constexpr int most_threads = most_block_threads;
+  /// Each multiprocessor holds this many at once, and they keep enough loads on their way.
+  static constexpr int filling_threads = 512;
+  static constexpr int least_slice_steps = 8;
 };
 
-/// Fills in the rest, given a block's threads and how many of them share a row. A thread takes `rows_each` rows, and
-/// `round_each` items of each at a time.
+/// The greatest power of two that is at most both, or 1.
+inline int power_within(std::int64_t value, int limit) {
+  return power_of_two_below(static_cast<int>(smaller<std::int64_t>(value, limit)));
+}
+
+/// Fills a block of `threads`, of which `along` share a row. In a step, a thread takes `rows_each` rows and
+/// `columns_each` columns. Where the blocks would not fill the GPU once, `sliced` rows are cut up until they do.
 template <class Policy>
-tiling complete_tiling(const call& run, const problem& job, int threads, int along, int rows_each, int round_each) {
+tiling tiling_of(const call& run, const problem& job, int threads, int along, int rows_each, int columns_each,
+                 bool sliced) {
   const auto across = static_cast<int>(smaller<std::int64_t>(threads / along, divide_up(job.m, rows_each)));
   const auto stack = static_cast<int>(smaller<std::int64_t>(threads / along / across, job.batches));
   const std::int64_t row_tiles = divide_up(job.m, across * rows_each);
   const std::int64_t tiles = row_tiles * divide_up(job.batches, stack);
-  const std::int64_t slices =
-      larger<std::int64_t>(run.limits().processors * Policy::threads_per_processor / threads / tiles, 1);
-  const std::int64_t round = along * round_each;
-  const std::int64_t length =
-      round * larger<std::int64_t>(divide_up(job.k, slices * round), Policy::least_sliced_rounds);
+  const int filling_blocks = run.limits().processors * divide_up(Policy::filling_threads, along * across * stack);
+  const std::int64_t step = along * columns_each;
+  const std::int64_t steps = larger<std::int64_t>(divide_up(job.k, step), 1);
+  const std::int64_t slices = sliced ? smaller(filling_blocks / tiles, steps / Policy::least_slice_steps) : 1;
+  const std::int64_t slice_steps = divide_up(steps, larger<std::int64_t>(slices, 1));
   return {along,
           across,
           stack,
           across * rows_each,
           static_cast<unsigned>(row_tiles),
-          static_cast<unsigned>(larger<std::int64_t>(divide_up(job.k, length), 1)),
-          length};
+          static_cast<unsigned>(divide_up(steps, slice_steps)),
+          slice_steps * step};
+}
+
+/// How many threads each of so many groups of rows may have, before they more than fill the GPU.
+template <class Policy>
+std::int64_t threads_to_spare(const call& run, std::int64_t groups) {
+  return run.limits().processors * Policy::filling_threads / groups;
 }
 
 template <class Policy, class T>
 tiling tiling_by_rows(const call& run, const problem& job) {
-  constexpr int round_each = row_steps<T, true> * pack<T>::count;
-  const int along =
-      power_of_two_above(static_cast<int>(smaller<std::int64_t>(divide_up(job.k, round_each), Policy::threads)));
-  return complete_tiling<Policy>(run, job, Policy::threads, along, rows_per_thread, round_each);
+  constexpr int count = pack<T>::count;
+  const std::int64_t packs = divide_up(job.k, count);
+  // A thread has two packs of a row at least. If it has several, it pays less for adding up the lanes, but a team
+  // should still read a good run of bytes at once.
+  const int long_run = sizeof(T) == 2 ? 4 : 8;
+  const int usual =
+      larger(power_within(packs / 2, long_run), power_within(packs / larger(count, 4), Policy::least_threads));
+  const std::int64_t spare = threads_to_spare<Policy>(run, job.batches * divide_up(job.m, rows_per_thread));
+  const int along = larger(usual, power_within(smaller(packs / 2, spare), Policy::most_threads));
+  return tiling_of<Policy>(run, job, larger(along, Policy::least_threads), along, rows_per_thread, count, true);
 }
 
 template <class Policy, class T>
 tiling tiling_by_columns(const call& run, const problem& job) {
-  constexpr int round_each = column_steps<true>;
-  const int along = power_of_two_above(static_cast<int>(smaller<std::int64_t>(divide_up(job.k, round_each), 8)));
-  return complete_tiling<Policy>(run, job, Policy::threads, along, pack<T>::count, round_each);
+  constexpr int count = pack<T>::count;
+  const std::int64_t groups = divide_up(job.m, count);
+  const std::int64_t spare = threads_to_spare<Policy>(run, job.batches * groups);
+  const int along = power_within(smaller(job.k / column_steps<true>, spare), Policy::most_threads);
+  // Whole columns for each block save the adding up of slices, if that leaves a block enough of each column to read it
+  // well. Single items want a whole warp side by side, and a few packs do unless the call is long.
+  const bool whole_packs = job.m % count == 0;
+  const int narrowest = !whole_packs ? warp_size : job.k > 4096 ? 8 : 4;
+  if (along * smaller<std::int64_t>(narrowest, groups) <= Policy::most_threads) {
+    const int threads = clamped(along * larger(narrowest, 16), Policy::least_threads, Policy::most_threads);
+    return tiling_of<Policy>(run, job, threads, along, count, 1, !whole_packs || spare > 2 * along);
+  }
+  const int threads = groups > warp_size ? Policy::most_threads / 2 : Policy::most_threads;
+  const int sliced_along = power_within(threads / smaller<std::int64_t>(groups, warp_size), along);
+  return tiling_of<Policy>(run, job, threads, sliced_along, count, 1, true);
 }
 
 /// Whether each line starts on a pack's boundary and is made of whole packs.

@@ -64,8 +64,16 @@ struct tile_place {
 template <class Sum>
 __device__ void add_parts(Sum* sums, int parts, int count) {
   __syncthreads();  // Every part is written.
-  for (int half = parts / 2 * count; half >= count; half /= 2) {
-    for (int index = threadIdx.x; index < half; index += blockDim.x) sums[index] += sums[index + half];
+  constexpr int most_ways = 8;
+  while (parts > 1) {
+    const int ways = smaller(parts, most_ways);
+    parts = larger(parts / most_ways, 1);
+    for (int index = threadIdx.x; index < parts * count; index += blockDim.x) {
+      Sum total = sums[index];
+#pragma unroll
+      for (int way = 1; way < most_ways; ++way) total += way < ways ? sums[index + way * parts * count] : 0;
+      sums[index] = total;
+    }
     __syncthreads();  // This level's sums are written.
   }
 }
