@@ -37,6 +37,7 @@ TEST_F(rung_commands, take_text_generated_input_and_letters) {
             fmt::format("lanewise {} {} {} --device {} --variant {} --check", pattern, input,
                         pattern == "partition" ? "--partitions 8" : "", name_of(device), rung.name);
         const outcome result = shell(line);
+        if (has(result.err, "it takes a Hopper GPU")) continue;
         EXPECT_EQ(result.status, 0) << line << '\n' << result.err;
         EXPECT_TRUE(has(result.err, "check passed")) << line;
       }

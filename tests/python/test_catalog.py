@@ -35,7 +35,13 @@ def test_every_variant_can_be_named(device, pattern):
     variants = lw.variants(pattern, device)
     assert variants[-1].name == "tuned"
     for variant in variants:
-        same(call(device=device, variant=variant), expected)
+        try:
+            result = call(device=device, variant=variant)
+        except lw.UnsupportedError as refusal:
+            if "it takes a Hopper GPU" in str(refusal):
+                continue
+            raise
+        same(result, expected)
 
 
 def test_a_rung_gets_its_options_and_may_decline():

@@ -2,6 +2,7 @@
 #include "patterns/matmul/tuned/repack.cuh"
 
 #include <lanewise/detail/pack.cuh>
+#include <lanewise/detail/warp.cuh>
 #include <lanewise/half.hpp>
 
 #include <cstdint>
@@ -50,7 +51,7 @@ struct split_in_halves {
   }
 };
 
-/// One operand's copy, in squares. Its columns are the axis that will be dense.
+/// One operand's copy. Its columns are the axis that will be dense.
 struct repacking {
   static constexpr int side = 64;
   static constexpr int threads = 256;
@@ -62,8 +63,8 @@ struct repacking {
   operand to;
   line_ranges ranges;
 
-  LANEWISE_HOST_DEVICE std::int64_t squares() const {
-    return batches * divide_up(rows, side) * divide_up(columns, side);
+  LANEWISE_HOST_DEVICE std::int64_t pieces(int height, int width) const {
+    return batches * divide_up(rows, height) * divide_up(columns, width);
   }
 };
 
@@ -71,24 +72,42 @@ struct repackings {
   repacking of[2];
 };
 
-template <class In>
-struct square {
-  /// Padded, so that a column has no bank conflict.
-  using items = In[repacking::side][repacking::side + (sizeof(In) == 2 ? 2 : 1)];
-
+/// What one block copies. The first operand's pieces come first.
+template <int Height, int Width>
+struct piece {
   const repacking* copy;
   std::int64_t batch;
   std::int64_t row;
   std::int64_t column;
 
-  __device__ square(const repackings& both, unsigned index) : copy(both.of) {
-    if (index >= copy->squares()) index -= (copy++)->squares();
-    const auto across = static_cast<unsigned>(divide_up(copy->columns, repacking::side));
-    const auto down = static_cast<unsigned>(divide_up(copy->rows, repacking::side));
-    column = std::int64_t{index % across} * repacking::side;
-    row = std::int64_t{index / across % down} * repacking::side;
+  __device__ piece(const repackings& both, unsigned index) : copy(both.of) {
+    if (index >= copy->pieces(Height, Width)) index -= (copy++)->pieces(Height, Width);
+    const auto across = static_cast<unsigned>(divide_up(copy->columns, Width));
+    const auto down = static_cast<unsigned>(divide_up(copy->rows, Height));
+    column = std::int64_t{index % across} * Width;
+    row = std::int64_t{index / across % down} * Height;
     batch = index / across / down;
   }
+
+  static launch_shape all(const repackings& both) {
+    return {both.of[0].pieces(Height, Width) + both.of[1].pieces(Height, Width), repacking::threads};
+  }
+
+  template <class Out>
+  __device__ Out* destination(std::int64_t plane, int down, int across) const {
+    const operand& to = copy->to;
+    return static_cast<Out*>(const_cast<void*>(to.data)) + plane * to.plane_stride + (row + down) * to.pitch + column +
+           across;
+  }
+};
+
+/// A piece that goes through shared memory, and so may be turned.
+template <class In>
+struct square : piece<repacking::side, repacking::side> {
+  /// Padded, so that a column has no bank conflict.
+  using items = In[repacking::side][repacking::side + (sizeof(In) == 2 ? 2 : 1)];
+
+  __device__ square(const repackings& both, unsigned index) : piece(both, index) {}
 
   /// With zeros past the edges. Neighbouring lanes read along the source's dense axis, if it has one.
   __device__ void load(items& to) const {
@@ -178,11 +197,49 @@ __global__ void __launch_bounds__(repacking::threads) repack(const __grid_consta
       for (int part = 0; part < parts; ++part) packs[part].items[item] = made[part];
     }
     for (int part = 0; part < parts; ++part) {
-      const std::int64_t plane = mine.batch * parts + part;
-      pack<out>::of(packs[part])
-          .store(static_cast<out*>(const_cast<void*>(to.data)) + plane * to.plane_stride + (mine.row + row) * to.pitch +
-                 mine.column + column);
+      pack<out>::of(packs[part]).store(mine.template destination<out>(mine.batch * parts + part, row, column));
     }
+  }
+}
+
+/// A warp has `rows_per_warp` rows of it, and a lane one pack of each.
+constexpr int rows_per_warp = 4;
+template <class Out>
+using strip = piece<repacking::threads / 32 * rows_per_warp, 32 * pack_bytes / sizeof(Out)>;
+
+/// The quicker way, for operands that are dense along their rows already.
+template <class Conversion>
+__global__ void __launch_bounds__(repacking::threads) repack_rows(const __grid_constant__ repackings both) {
+  using in = typename Conversion::in;
+  using out = typename Conversion::out;
+  constexpr int per_pack = pack_bytes / sizeof(out);
+  const strip<out> mine(both, blockIdx.x);
+  const repacking& copy = *mine.copy;
+  const int top = warp_index() * rows_per_warp;
+  const int column = lane_index() * per_pack;
+  if (mine.column + column >= copy.to.pitch) return;
+  const auto rows = static_cast<int>(smaller<std::int64_t>(copy.rows - mine.row - top, rows_per_warp));
+  const auto columns = static_cast<int>(smaller<std::int64_t>(copy.columns - mine.column - column, per_pack));
+  const in* from =
+      static_cast<const in*>(copy.from.data) + copy.from.offset(mine.batch, mine.row + top, mine.column + column);
+  in loaded[rows_per_warp][per_pack] = {};
+#pragma unroll
+  for (int row = 0; row < rows_per_warp; ++row, from += copy.from.row_stride) {
+#pragma unroll
+    for (int item = 0; item < per_pack; ++item) {
+      if (row < rows && item < columns) loaded[row][item] = from[item];
+    }
+  }
+#pragma unroll
+  for (int row = 0; row < rows_per_warp; ++row) {
+    unpacked<out, per_pack> items;
+#pragma unroll
+    for (int item = 0; item < per_pack; ++item) {
+      out made[1];
+      Conversion::convert(loaded[row][item], 0, made);
+      items.items[item] = made[0];
+    }
+    if (row < rows) pack<out>::of(items).store(mine.template destination<out>(mine.batch, top + row, column));
   }
 }
 
@@ -223,14 +280,17 @@ repackings plan_operands(call& run, const problem& job, dense_axis allowed) {
            plan_operand<Conversion>(run, job.b.transposed(), job.batches, job.n, job.k, allowed)}};
 }
 
-launch_shape all_squares(const repackings& both) {
-  return {both.of[0].squares() + both.of[1].squares(), repacking::threads};
-}
-
 template <class Conversion>
 operands prepare(call& run, const problem& job, dense_axis allowed) {
   const repackings both = plan_operands<Conversion>(run, job, allowed);
-  launch(run, repack<Conversion>, all_squares(both), both);
+  const auto has_long_rows = [](const repacking& copy) {
+    return copy.batches == 0 || (copy.from.column_stride == 1 && copy.columns >= 128);
+  };
+  if (has_long_rows(both.of[0]) && has_long_rows(both.of[1])) {
+    launch(run, repack_rows<Conversion>, strip<typename Conversion::out>::all(both), both);
+  } else {
+    launch(run, repack<Conversion>, square<typename Conversion::in>::all(both), both);
+  }
   return {both.of[0].to, both.of[1].to};
 }
 
@@ -260,8 +320,8 @@ operands split_operands(call& run, const problem& job, dense_axis allowed, split
   state.redo.data = run.scratch<std::uint8_t>(job.batches * state.redo.down * state.redo.across);
   state.least_sum = least_sum_per_term * static_cast<float>(job.k);
   run.zero(ranges, all_lines * sizeof(line_range));
-  launch(run, find_line_ranges<float>, all_squares(both), both);
-  launch(run, repack<split_in_halves>, all_squares(both), both);
+  launch(run, find_line_ranges<float>, square<float>::all(both), both);
+  launch(run, repack<split_in_halves>, square<float>::all(both), both);
   return {both.of[0].to, both.of[1].to};
 }
 
