@@ -67,8 +67,8 @@ void warp_instructions::expect_product() {
   constexpr int depth = depth_of<Item>;
   // Whole numbers, so that every order is exact. The doubles have more bits than a float.
   constexpr int limit = sizeof(Item) == 8 ? 1 << 24 : 100;
-  std::minstd_rand random(1);
   std::vector<Item> lines(24 * depth);
+  std::minstd_rand random(lines.size());
   for (Item& item : lines) item = Item(static_cast<int>(random() % (2 * limit)) - limit);
   std::vector<Sum> expected(16 * 8);
   for (int index = 0; index < 16 * 8; ++index) {
