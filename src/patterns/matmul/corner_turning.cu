@@ -16,7 +16,7 @@ __device__ void load_coalesced(T (&tile)[side][Pitch], const matrix<const T>& so
   const int lane = threadIdx.x % side;
   const int row = source.column_major() ? lane : warp;
   const int column = source.column_major() ? warp : lane;
-  tile[row][column] = source.or_zero(row, column);
+  tile[row][column] = source.has(row, column) ? source(row, column) : 0;
 }
 
 template <class T>

@@ -23,9 +23,13 @@ __global__ void __launch_bounds__(most_threads) multiply_sized_tiles(tiled_produ
   T sum = 0;
   for (std::int64_t first = 0; first < mine.a.columns; first += depth) {
 #pragma unroll 4
-    for (int k = column; k < depth; k += side) a_tile[row * depth + k] = mine.a.or_zero(row, first + k);
+    for (int k = column; k < depth; k += side) {
+      a_tile[row * depth + k] = mine.a.has(row, first + k) ? mine.a(row, first + k) : 0;
+    }
 #pragma unroll 4
-    for (int k = row; k < depth; k += side) b_tile[k * side + column] = mine.b.or_zero(first + k, column);
+    for (int k = row; k < depth; k += side) {
+      b_tile[k * side + column] = mine.b.has(first + k, column) ? mine.b(first + k, column) : 0;
+    }
     __syncthreads();  // Both tiles are loaded.
 #pragma unroll 8
     for (int four = 0; four < fours; ++four) {

@@ -25,11 +25,6 @@ struct matrix {
 
   __device__ bool has(std::int64_t row, std::int64_t column) const { return row < rows && column < columns; }
 
-  /// A tile that hangs over an edge is filled out with zeros, which add nothing to a sum.
-  __device__ std::remove_const_t<T> or_zero(std::int64_t row, std::int64_t column) const {
-    return has(row, column) ? *address(row, column) : std::remove_const_t<T>{};
-  }
-
   /// The part from this row and column on.
   __device__ matrix from(std::int64_t row, std::int64_t column) const {
     return {address(row, column), rows - row, columns - column, row_stride, column_stride};

@@ -14,11 +14,12 @@ __global__ void multiply_tiles(tiled_products<T> all) {
   const int row = threadIdx.x / Side;
   const int column = threadIdx.x % Side;
 
-  // A thread that is past the edge of c must stay: the others need the items that it loads.
+  // Past an edge, a tile is filled out with zeros, which add nothing to a sum. A thread that is past the edge of c must
+  // stay: the others need the items that it loads.
   T sum = 0;
   for (std::int64_t first = 0; first < mine.a.columns; first += Side) {
-    a_tile[row][column] = mine.a.or_zero(row, first + column);
-    b_tile[row][column] = mine.b.or_zero(first + row, column);
+    a_tile[row][column] = mine.a.has(row, first + column) ? mine.a(row, first + column) : 0;
+    b_tile[row][column] = mine.b.has(first + row, column) ? mine.b(first + row, column) : 0;
     __syncthreads();  // Both tiles are loaded.
     for (int k = 0; k < Side; ++k) sum += a_tile[row][k] * b_tile[k][column];
     __syncthreads();  // Everyone has read the tiles before anyone loads the next.
