@@ -23,6 +23,8 @@ struct tiny_policy : in_place_policy {
   static constexpr int least_tile_bytes = 512;
   static constexpr int threads_without_tile = 32;
   static constexpr int least_matrix_bytes = 16;
+  static constexpr int unaligned_tile_bytes = 2048;
+  static constexpr int unaligned_strip = 4;
   static constexpr int least_scratch_bytes = 1000;
   static constexpr int least_run_bytes = 16;
   static constexpr int most_run_bytes = 600;

@@ -2,6 +2,7 @@
 #include <lanewise/transpose.hpp>
 
 #include <cstring>
+#include <set>
 
 #include "harness/refusal.hpp"
 #include "harness/settings.hpp"
@@ -20,6 +21,17 @@ TEST(triangle, is_exact_at_both_ends_of_every_kind_of_row) {
     for (const std::int64_t column : {std::int64_t{0}, row / 2, row}) {
       const place found = triangle_place(row * (row + 1) / 2 + column);
       ASSERT_TRUE(found.row == row && found.column == column) << row << ", " << column;
+    }
+  }
+}
+
+TEST(triangle, strips_reach_each_place_once) {
+  using namespace patterns::transpose_in_place;
+  for (const unsigned side : {1, 15, 16, 17, 50}) {
+    std::set<std::int64_t> seen;
+    for (unsigned index = 0; index < triangle_size(side); ++index) {
+      const place found = triangle_place_in_strips(index, side, 16);
+      ASSERT_TRUE(found.column <= found.row && found.row < side && seen.insert(found.row * side + found.column).second);
     }
   }
 }

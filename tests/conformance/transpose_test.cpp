@@ -106,6 +106,15 @@ TEST_P(large_transposes, fill_the_device) {
   }
 }
 
+// A large square whose rows are not aligned takes larger tiles in place.
+TEST_P(large_transposes, unaligned_squares) {
+  if (!on_gpu() || GetParam().teaches()) GTEST_SKIP() << "only the tuned kernels have such a path";
+  for (const auto& [bytes, side] :
+       {std::pair{1, 8501}, {2, 6001}, {3, 4901}, {4, 4301}, {8, 3001}, {12, 2501}, {15, 2201}, {16, 2101}}) {
+    run(trial_of(of(bytes, {side, side})));
+  }
+}
+
 // A grid's second and third dimensions end at 65,535 blocks.
 TEST_P(large_transposes, two_million_rows_and_back) {
   constexpr std::int64_t rows = 2'100'000;

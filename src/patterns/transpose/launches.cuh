@@ -12,7 +12,7 @@ namespace lanewise::patterns::transpose::inline LANEWISE_BACKEND {
 struct transpose_policy {
   static constexpr int tile_bytes = 32768;
   static constexpr int least_tile_bytes = 4096;
-  static constexpr int bytes_per_thread = 128;
+  static constexpr int bytes_per_thread = 64;
   static constexpr int boundary = 32;
   static constexpr int least_matrix_bytes = 512;  ///< Smaller matrices with gaps between them get no tile,
   static constexpr int least_run_bytes = 32;      ///< and nor do shorter rows with gaps.

@@ -16,16 +16,25 @@ namespace lanewise::patterns::transpose_in_place::inline LANEWISE_BACKEND {
 struct in_place_policy : band_policy {
   static constexpr int tile_bytes = 16384;
   static constexpr int least_tile_bytes = 4096;
-  static constexpr int bytes_per_thread = 64;
+  static constexpr int bytes_per_thread = 128;
+  // Unaligned rows share sectors with the tiles on both sides. So tiles are larger, and neighbours run together.
+  static constexpr int unaligned_tile_bytes = 65536;
+  static constexpr int unaligned_strip = 16;
   static constexpr int least_matrix_bytes = 1024;  ///< Smaller squares with gaps between them get no tile.
   static constexpr int threads_without_tile = 128;
   static constexpr int chain_depth = 4;
 };
 
+struct tile_triangle {
+  unsigned side;
+  unsigned strip;
+  unsigned pairs;
+};
+
 template <class Word, int Jumps>
-__global__ void swap_tiles(problem job, transpose::tile_layout layout, int tile_bytes, unsigned pairs) {
-  const unsigned matrix = blockIdx.x / pairs;
-  const place pair = triangle_place(blockIdx.x % pairs);
+__global__ void swap_tiles(problem job, transpose::tile_layout layout, int tile_bytes, tile_triangle tiles) {
+  const unsigned matrix = blockIdx.x / tiles.pairs;
+  const place pair = triangle_place_in_strips(blockIdx.x % tiles.pairs, tiles.side, tiles.strip);
   const std::int64_t row = pair.row * layout.rows;
   const std::int64_t column = pair.column * layout.rows;
   const auto rows = static_cast<int>(smaller<std::int64_t>(job.rows - row, layout.rows));
@@ -66,6 +75,7 @@ launch_shape for_threads(std::int64_t count) {
 
 template <class Policy>
 void transpose_squares(call& run, const problem& job) {
+  static_assert(Policy::tile_bytes <= Policy::most_aliased_bytes);
   if (run.sizing()) return;
   const transpose::problem moves = job.onto_itself();
   if (moves.has_dense_rows() && job.items.row_stride == job.rows * job.item_bytes &&
@@ -77,14 +87,21 @@ void transpose_squares(call& run, const problem& job) {
       const std::int64_t pairs = triangle_size(job.rows - 1);
       return launch(run, swap_items<Word>, for_threads<Policy>(job.batches * pairs), job, pairs);
     }
-    const int bytes = transpose::tile_bytes_for<Policy>(run.limits(), moves);
+    const bool aligned = job.items.row_bits() % 32 == 0;
+    const bool large = !aligned &&
+                       job.matrix_bytes() >= std::int64_t{8} * run.limits().processors * Policy::unaligned_tile_bytes &&
+                       run.limits().shared_bytes_per_block >= 3 * Policy::unaligned_tile_bytes;
+    const int bytes = large ? Policy::unaligned_tile_bytes : transpose::tile_bytes_for<Policy>(run.limits(), moves);
     const auto side = static_cast<int>(smaller<std::int64_t>(transpose::square_side(bytes, job.item_bytes), job.rows));
     // Its only jump is after each item: a matrix that would be one tile and one run has gone the other way.
     const transpose::tile_layout layout = transpose::lay_out_tile(moves, {side, side});
-    const std::int64_t pairs = triangle_size(divide_up(job.rows, side));
+    const std::int64_t across = divide_up(job.rows, side);
+    const std::int64_t pairs = triangle_size(across);
+    const tile_triangle tiles{static_cast<unsigned>(across), aligned ? 1U : Policy::unaligned_strip,
+                              static_cast<unsigned>(pairs)};
     const auto kernel = layout.walk.jumps == 0 ? swap_tiles<Word, 0> : swap_tiles<Word, 1>;
     launch(run, kernel, {job.batches * pairs, transpose::threads_for_tile<Policy>(layout), 2 * layout.shared_bytes()},
-           job, layout, layout.shared_bytes(), static_cast<unsigned>(pairs));
+           job, layout, layout.shared_bytes(), tiles);
   });
 }
 
