@@ -16,17 +16,22 @@ namespace lanewise::patterns::matmul::inline LANEWISE_BACKEND {
 struct matmul_policy {
   using medium_wide = wide_shape<2, 2, 1, 32, 64, 4, 3>;
 
-  /// Only f32 sums leave registers enough for the largest tile. Only a GPU with f64 tensor cores is sure to have shared
-  /// memory enough for four stages of the smallest in f64.
+  using one_warp = wide_shape<1, 1, 1, 32, 64, 3, 12>;
+
+  /// Only a GPU with f64 tensor cores is sure to have shared memory enough for four of these stages in f64.
+  template <class T, bool Tensor>
+  using deep_wide = wide_shape<1, 1, 4, 32, 128,
+                               sizeof(T) == 4 ? 6
+                               : Tensor       ? 4
+                                              : 3,
+                               3>;
+
+  /// Only f32 sums leave registers enough for the largest tile.
   template <class T, bool Tensor>
   using wide =
       std::conditional_t<sizeof(T) == 4 && !Tensor,
-                         shapes<wide_shape<2, 4, 1, 64, 64, 3, 2>, medium_wide, wide_shape<1, 1, 4, 32, 128, 6, 3>>,
-                         shapes<medium_wide, wide_shape<1, 1, 4, 32, 128,
-                                                        sizeof(T) == 4 ? 6
-                                                        : Tensor       ? 4
-                                                                       : 3,
-                                                        3>>>;
+                         shapes<wide_shape<2, 4, 1, 64, 64, 3, 2>, medium_wide, deep_wide<T, Tensor>, one_warp>,
+                         shapes<medium_wide, deep_wide<T, Tensor>, one_warp>>;
   using narrow = shapes<narrow_shape<128, 128>, narrow_shape<64, 64>>;
   using split = narrow_shape<64, 64, 2>;
 
@@ -48,8 +53,8 @@ tile_cost wide_cost(Shape /*shape*/) {
           .columns = Shape::columns,
           .depth = depth,
           .step_nanoseconds = depth * (0.004 * Shape::rows * Shape::columns + 0.03 * (Shape::rows + Shape::columns)),
-          .end_nanoseconds = 1000 + 0.1 * Shape::rows * Shape::columns,
-          .least_tiles = 1.3};
+          .end_nanoseconds = (Shape::deep > 1 ? 1.1 : 0.35) * Shape::rows * Shape::columns,
+          .least_tiles = larger(1.3, 256.0 / Shape::threads - 0.7)};
 }
 
 /// Calls `use` with std::true_type if the f64 tensor cores should multiply.

@@ -71,6 +71,9 @@ struct tile_cost {
 inline tiling tile(const problem& job, const device_limits& limits, const tile_cost& cost, bool may_slice = true) {
   constexpr double second_kernel_nanoseconds = 2500;
   constexpr double partial_sum_nanoseconds = 0.004;
+  constexpr double bytes_per_nanosecond = 3000;
+  const double reading = static_cast<double>(job.batches * (job.m + job.n)) *
+                         static_cast<double>(job.k * size_of(job.in_type)) / bytes_per_nanosecond;
   const std::int64_t places = larger(limits.processors / cost.processors, 1);
   const std::int64_t steps = divide_up(job.k, cost.depth);
   const std::int64_t down = divide_up(job.m, cost.rows);
@@ -83,6 +86,7 @@ inline tiling tile(const problem& job, const device_limits& limits, const tile_c
     const std::int64_t slices = divide_up(steps, per_slice);
     const double rounds = larger(static_cast<double>(divide_up(tiles * slices, places)), cost.least_tiles);
     double time = rounds * (static_cast<double>(per_slice) * cost.step_nanoseconds + cost.end_nanoseconds);
+    time = larger(time, 0.9 * reading + 0.1 * time);  // Slices do not help a product that waits on memory.
     if (slices > 1) {
       time += second_kernel_nanoseconds +
               partial_sum_nanoseconds * static_cast<double>(slices * job.batches * job.m * job.n);
