@@ -142,12 +142,12 @@ __global__ void __launch_bounds__(most_block_threads, 1) add_columns(const produ
   const T* x = job.x.data + job.x.offset(batch, first, 0);
 
   sum sums[items::count] = {};
-  const auto add_steps = [&](std::int64_t gap, int count, auto present) {
+  const auto add_steps = [&](auto present) {
     items from_a[steps];
     T factors[steps] = {};
 #pragma unroll
     for (int step = 0; step < steps; ++step) {
-      from_a[step].load(column, gap, present(step) ? count : 0);
+      from_a[step].load(column, row_gap * job.a.row_stride, present(step) ? available : 0);
       if (present(step)) factors[step] = *x;
       column += cut.along * job.a.column_stride;
       x += cut.along * job.x.row_stride;
@@ -163,15 +163,9 @@ __global__ void __launch_bounds__(most_block_threads, 1) add_columns(const produ
   };
   if (matrix < cut.stack && batch < job.batches && available > 0) {
     std::int64_t left = smaller((place.slice + 1) * cut.slice_length, job.k) - first;
-    const std::int64_t gap = row_gap * job.a.row_stride;
-    const auto all = [](int) { return true; };
-    if (!Packed && gap == warp_size && available == items::count) {  // A constant gap takes no instructions.
 #pragma unroll 1
-      for (; left > (steps - 1) * cut.along; left -= steps * cut.along) add_steps(warp_size, items::count, all);
-    }
-#pragma unroll 1
-    for (; left > (steps - 1) * cut.along; left -= steps * cut.along) add_steps(gap, available, all);
-    if (left > 0) add_steps(gap, available, [&](int step) { return step * cut.along < static_cast<int>(left); });
+    for (; left > (steps - 1) * cut.along; left -= steps * cut.along) add_steps([](int) { return true; });
+    if (left > 0) add_steps([&](int step) { return step * cut.along < static_cast<int>(left); });
   }
 
   sum* block_sums = dynamic_shared<sum>();

@@ -28,7 +28,8 @@ tiling tiling_of(const call& run, const problem& job, int threads, int along, in
   const auto stack = static_cast<int>(smaller<std::int64_t>(threads / along / across, job.batches));
   const std::int64_t row_tiles = divide_up(job.m, across * rows_each);
   const std::int64_t tiles = row_tiles * divide_up(job.batches, stack);
-  const int filling_blocks = run.limits().processors * divide_up(Policy::filling_threads, along * across * stack);
+  const int busy = along * across * stack;
+  const int filling_blocks = run.limits().processors * ((Policy::filling_threads + busy / 2) / busy);
   const std::int64_t step = along * columns_each;
   const std::int64_t steps = larger<std::int64_t>(divide_up(job.k, step), 1);
   const std::int64_t slices = sliced ? smaller(filling_blocks / tiles, steps / Policy::least_slice_steps) : 1;
@@ -69,15 +70,17 @@ tiling tiling_by_columns(const call& run, const problem& job) {
   const std::int64_t spare = threads_to_spare<Policy>(run, job.batches * groups);
   const int along = power_within(smaller(job.k / column_steps<true>, spare), Policy::most_threads);
   // Whole columns for each block save the adding up of slices, if that leaves a block enough of each column to read it
-  // well. Single items want a whole warp side by side, and a few packs do unless the call is long.
+  // well. Single items want half a warp side by side, and a few packs do unless the call is long.
+  constexpr int half_warp = warp_size / 2;
   const bool whole_packs = job.m % count == 0;
-  const int narrowest = !whole_packs ? warp_size : job.k > 4096 ? 8 : 4;
+  const int narrowest = !whole_packs ? half_warp : job.k > 4096 ? 8 : 4;
   if (along * smaller<std::int64_t>(narrowest, groups) <= Policy::most_threads) {
-    const int threads = clamped(along * larger(narrowest, 16), Policy::least_threads, Policy::most_threads);
+    const int threads = clamped(along * half_warp, Policy::least_threads, Policy::most_threads);
     return tiling_of<Policy>(run, job, threads, along, count, 1, !whole_packs || spare > 2 * along);
   }
-  const int threads = groups > warp_size ? Policy::most_threads / 2 : Policy::most_threads;
-  const int sliced_along = power_within(threads / smaller<std::int64_t>(groups, warp_size), along);
+  const bool one_tile = groups <= warp_size;
+  const int threads = one_tile ? Policy::most_threads : Policy::most_threads / 2;
+  const int sliced_along = power_within(threads / (one_tile ? groups : half_warp), along);
   return tiling_of<Policy>(run, job, threads, sliced_along, count, 1, true);
 }
 
