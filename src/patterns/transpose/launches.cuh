@@ -10,7 +10,8 @@
 namespace lanewise::patterns::transpose::inline LANEWISE_BACKEND {
 
 struct transpose_policy {
-  static constexpr int tile_bytes = 32768;
+  static constexpr int tile_bytes = 16384;
+  static constexpr int most_threads = 256;
   static constexpr int least_tile_bytes = 4096;
   static constexpr int bytes_per_thread = 64;
   static constexpr int boundary = 32;
@@ -81,7 +82,10 @@ bool suits_tiles(const problem& job) {
 
 template <class Policy>
 tile_shape choose_tile(const device_limits& limits, const problem& job) {
-  const int bytes = tile_bytes_for<Policy>(limits, job);
+  // A tile's edges cost more where rows are unaligned or words are narrow, so there it is twice as large.
+  const bool awkward = (job.in.row_bits() | job.out.row_bits()) % Policy::boundary != 0 || job.word_bytes() < 4;
+  const bool skinny = smaller(job.rows, job.columns) < 2 * square_side(Policy::tile_bytes, job.item_bytes);
+  const int bytes = tile_bytes_for<Policy>(limits, job, Policy::tile_bytes * (awkward && !skinny ? 2 : 1));
   if (job.aliased() || job.matrix_bytes() <= bytes) {
     const std::int64_t stacked = job.is_dense() ? clamped<std::int64_t>(bytes / job.matrix_bytes(), 1, job.batches) : 1;
     return {static_cast<int>(job.rows), static_cast<int>(job.columns), 1, static_cast<int>(stacked)};

@@ -137,17 +137,17 @@ inline tile_layout lay_out_tile(const problem& job, const tile_shape& shape) {
   return tile;
 }
 
-/// The bytes of a tile: fewer than the policy's most if that gives every multiprocessor some, or lets it hold several.
+/// The bytes of a tile: fewer than `wanted` if that gives every multiprocessor some, or lets it hold several.
 template <class Policy>
-int tile_bytes_for(const device_limits& limits, const problem& job) {
+int tile_bytes_for(const device_limits& limits, const problem& job, int wanted) {
   const std::int64_t share = job.batches * job.matrix_bytes() / (4 * limits.processors);
-  const int most = smaller(+Policy::tile_bytes, power_of_two_below(limits.shared_bytes_per_block / 4));
+  const int most = smaller(wanted, power_of_two_below(limits.shared_bytes_per_block / 4));
   return static_cast<int>(clamped<std::int64_t>(share, Policy::least_tile_bytes, most));
 }
 
 template <class Policy>
 int threads_for_tile(const tile_layout& tile) {
-  return round_up(divide_up(tile.bytes(), Policy::bytes_per_thread), 32);
+  return smaller(round_up(divide_up(tile.bytes(), Policy::bytes_per_thread), 32), +Policy::most_threads);
 }
 
 }  // namespace lanewise::patterns::transpose

@@ -17,6 +17,7 @@ struct in_place_policy : band_policy {
   static constexpr int tile_bytes = 16384;
   static constexpr int least_tile_bytes = 4096;
   static constexpr int bytes_per_thread = 128;
+  static constexpr int most_threads = 512;
   // Unaligned rows share sectors with the tiles on both sides. So tiles are larger, and neighbours run together.
   static constexpr int unaligned_tile_bytes = 65536;
   static constexpr int unaligned_strip = 16;
@@ -91,7 +92,8 @@ void transpose_squares(call& run, const problem& job) {
     const bool large = !aligned &&
                        job.matrix_bytes() >= std::int64_t{8} * run.limits().processors * Policy::unaligned_tile_bytes &&
                        run.limits().shared_bytes_per_block >= 3 * Policy::unaligned_tile_bytes;
-    const int bytes = large ? Policy::unaligned_tile_bytes : transpose::tile_bytes_for<Policy>(run.limits(), moves);
+    const int bytes = large ? Policy::unaligned_tile_bytes
+                            : transpose::tile_bytes_for<Policy>(run.limits(), moves, Policy::tile_bytes);
     const auto side = static_cast<int>(smaller<std::int64_t>(transpose::square_side(bytes, job.item_bytes), job.rows));
     // Its only jump is after each item: a matrix that would be one tile and one run has gone the other way.
     const transpose::tile_layout layout = transpose::lay_out_tile(moves, {side, side});
