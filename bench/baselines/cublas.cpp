@@ -14,12 +14,7 @@ cublasStatus_t prepare(const baseline_setting& run, cublasHandle_t& ready) {
   static cublasHandle_t handle = nullptr;
   static baseline_setting last{};
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-  if (handle == nullptr) {
-    status = cublasCreate(&handle);
-    if (status == CUBLAS_STATUS_SUCCESS) {
-      status = cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
-    }
-  }
+  if (handle == nullptr) status = cublasCreate(&handle);
   if (status == CUBLAS_STATUS_SUCCESS && (run.stream != last.stream || run.scratch != last.scratch)) {
     status = cublasSetStream(handle, run.stream);  // It forgets the workspace, so it comes first.
     if (status == CUBLAS_STATUS_SUCCESS) status = cublasSetWorkspace(handle, run.scratch, workspace_bytes);

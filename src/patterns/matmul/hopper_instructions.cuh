@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <type_traits>
 
+// NOLINTBEGIN(bugprone-branch-clone): it does not compare the text of instructions.
 namespace lanewise::patterns::matmul::hopper {
 
 using detail::shared_address;
@@ -193,11 +194,11 @@ __device__ void settle(float (&sums)[Fragments][4]) {
 // The instruction names each register.
 #define LANEWISE_SUMS_4(at) "+f"(sums[at][0]), "+f"(sums[at][1]), "+f"(sums[at][2]), "+f"(sums[at][3])
 #define LANEWISE_SUMS_16(at) \
-  LANEWISE_SUMS_4(at), LANEWISE_SUMS_4(at + 1), LANEWISE_SUMS_4(at + 2), LANEWISE_SUMS_4(at + 3)
-#define LANEWISE_SUMS_32(at) LANEWISE_SUMS_16(at), LANEWISE_SUMS_16(at + 4)
-#define LANEWISE_SUMS_64(at) LANEWISE_SUMS_32(at), LANEWISE_SUMS_32(at + 8)
-#define LANEWISE_SUMS_96(at) LANEWISE_SUMS_64(at), LANEWISE_SUMS_32(at + 16)
-#define LANEWISE_SUMS_128(at) LANEWISE_SUMS_64(at), LANEWISE_SUMS_64(at + 16)
+  LANEWISE_SUMS_4(at), LANEWISE_SUMS_4((at) + 1), LANEWISE_SUMS_4((at) + 2), LANEWISE_SUMS_4((at) + 3)
+#define LANEWISE_SUMS_32(at) LANEWISE_SUMS_16(at), LANEWISE_SUMS_16((at) + 4)
+#define LANEWISE_SUMS_64(at) LANEWISE_SUMS_32(at), LANEWISE_SUMS_32((at) + 8)
+#define LANEWISE_SUMS_96(at) LANEWISE_SUMS_64(at), LANEWISE_SUMS_32((at) + 16)
+#define LANEWISE_SUMS_128(at) LANEWISE_SUMS_64(at), LANEWISE_SUMS_64((at) + 16)
 #define LANEWISE_TEN(t) \
   "%" #t "0, %" #t "1, %" #t "2, %" #t "3, %" #t "4, %" #t "5, %" #t "6, %" #t "7, %" #t "8, %" #t "9, "
 #define LANEWISE_30 LANEWISE_TEN() LANEWISE_TEN(1) LANEWISE_TEN(2)
@@ -246,3 +247,4 @@ __device__ void multiply_boxes(float (&sums)[Fragments][4], const box* a, const 
 }
 
 }  // namespace lanewise::patterns::matmul::hopper
+// NOLINTEND(bugprone-branch-clone)
