@@ -27,6 +27,9 @@ void product_command::run() {
 
   two_arrays in = flags_.input.empty() ? generate_both(work) : second_.read(work, flags_);
   const auto wanted = result_shape(in.a.view(), in.b.view());
+  if (in.a.view().rank() == 1 && in.b.view().rank() == 1) {
+    work.note("both inputs are vectors, so this is their dot product; text with one row or one column is read as one");
+  }
   const bool of_integers = !detail::is_any_float(in.a.type());
   if (of_integers) make_floats(work, in);
   if (options_.precision != precision::full && in.a.type() != dtype::f32) {
@@ -62,8 +65,10 @@ void product_command::settle_flags() {
 
 /// The second has the next seed, and by default is no larger than the first.
 two_arrays product_command::generate_both(job& work) const {
+  const shape extents = second_shape_.value_or(shape_that_fits(*flags_.random));
+  const auto of_shape = [&](const shape& sides) { return any_const_view(nullptr, *flags_.reading.type, sides); };
+  result_shape(of_shape(*flags_.random), of_shape(extents));  // A mismatch is refused before anything is made.
   array a = work.read_input();
-  const shape extents = second_shape_.value_or(shape_that_fits(a.extents()));
   array b = workloads::generate(a.type(), extents, flags_.spread.value_or(workloads::distribution::uniform),
                                 static_cast<std::uint64_t>(flags_.seed.value_or(1)) + 1);
   work.note(fmt::format("the inputs are generated: {} and {}, of {}", io::shape_text(a.extents()),

@@ -1,6 +1,8 @@
 #include "cli/second_input.hpp"
 
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 #include "io/words.hpp"
 #include "runtime/narrow.hpp"
@@ -72,7 +74,18 @@ two_arrays second_input::read_as_stored(job& work, const common_flags& flags) co
 
 two_arrays second_input::read(job& work, const common_flags& flags) const {
   two_arrays both = read_as_stored(work, flags);
-  share_type(work, both, flags.input, path);
+  // Arithmetic may overflow a type that only just holds the items, so the larger is tried first, whichever file has it.
+  const auto reach = [](dtype type) {
+    return std::tuple(detail::is_any_float(type), size_of(type),
+                      detail::is_signed_integer(type) || type == dtype::bf16);
+  };
+  if (reach(both.a.type()) >= reach(both.b.type())) {
+    share_type(work, both, flags.input, path);
+    return both;
+  }
+  std::swap(both.a, both.b);
+  share_type(work, both, path, flags.input);
+  std::swap(both.a, both.b);
   return both;
 }
 

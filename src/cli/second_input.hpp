@@ -33,7 +33,7 @@ struct second_input {
   /// Both files, with the types that they have.
   two_arrays read_as_stored(job& work, const common_flags& flags) const;
 
-  /// Both files, with one type.
+  /// Both files, with one type: a float before an integer, and then the wider.
   two_arrays read(job& work, const common_flags& flags) const;
 };
 

@@ -27,6 +27,7 @@ TEST_F(matmul_command, gives_754_on_every_rung) {
     if (rung.device == device_kind::cuda && !test_device().starts_with("cuda")) continue;
     const outcome result = shell(
         fmt::format("lanewise matmul a.txt b.txt --check --device {} --variant {}", name_of(rung.device), rung.name));
+    if (has(result.err, "it takes a Hopper GPU")) continue;
     EXPECT_EQ(result.out, "301.0 322.0 343.0 364.0\n697.0 754.0 811.0 868.0\n") << rung.name << result.err;
   }
 }
@@ -38,6 +39,29 @@ TEST_F(matmul_command, takes_vectors_and_transposes) {
   EXPECT_EQ(output_of("matmul - <(echo 3 4) --check", "1 2"), "11.0\n");
   EXPECT_EQ(output_of("matmul a.txt a.txt --transpose-b --repeat 2 --check"), "14.0 32.0\n32.0 77.0\n");
   EXPECT_EQ(output_of("matmul a.txt - --transpose-a --check", "1 1"), "5.0 7.0 9.0\n");
+}
+
+TEST_F(matmul_command, says_when_it_makes_a_dot_product) {
+  EXPECT_TRUE(has(run("matmul - <(echo 3 4)", "1\n2\n").err, "their dot product"));
+}
+
+TEST_F(matmul_command, files_of_two_types_take_the_wider_in_either_order) {
+  ASSERT_EQ(shell("echo 200 250 | lanewise transpose - --dtype f16 -o f16.npy && "
+                  "echo 200 250 | lanewise transpose - --dtype u8 -o u8.npy && "
+                  "echo 200 250 | lanewise transpose - --dtype f64 -o f64.npy")
+                .status,
+            0);
+  EXPECT_EQ(output_of("matmul f16.npy f64.npy"), "102500.0\n");
+  EXPECT_EQ(output_of("matmul f64.npy f16.npy"), "102500.0\n");
+  EXPECT_EQ(output_of("map add u8.npy -", "100 100"), "300 350\n");
+  EXPECT_EQ(output_of("map add - u8.npy", "100 100"), "300 350\n");
+}
+
+TEST_F(matmul_command, generates_nothing_for_shapes_that_do_not_match) {
+  const outcome result = run("matmul --random 4x4 --second-random 20000x20000");
+  EXPECT_NE(result.status, 0);
+  EXPECT_TRUE(has(result.err, "20000"));
+  EXPECT_LT(result.peak_bytes, 1 << 30);
 }
 
 TEST_F(matmul_command, the_type_follows_the_flags) {

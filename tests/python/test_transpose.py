@@ -66,7 +66,7 @@ def test_refusals():
         lw.transpose(counted((2, 3)), out=counted((2, 3)))
     with pytest.raises(ValueError, match="at most 16 bytes"):
         lw.transpose(counted((2, 3, 5)), channels=True)
-    with pytest.raises(ValueError, match="must be contiguous"):
+    with pytest.raises(ValueError, match="must be C-contiguous"):
         lw.transpose_in_place(counted((2, 3)).T)
     for unwritable in ([[1, 2]], np.broadcast_to(1, (2, 2))):
         with pytest.raises(TypeError, match="cannot be written"):

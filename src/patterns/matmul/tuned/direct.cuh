@@ -13,8 +13,9 @@ inline constexpr int strip_rows = 4;
 
 inline bool is_too_thin_for_tiles(const problem& job) {
   const std::int64_t items = job.m * job.n;
+  // Threads and terms are counted in 32 bits, and from a k of 32 several lanes share a sum.
   return (items <= 64 || (job.k <= 16 && smaller(job.m, job.n) <= 16)) &&
-         larger(job.batches * items, job.k / 64) <= INT32_MAX / 32;
+         job.batches * items <= INT32_MAX / (job.k < 32 ? 1 : 32) && job.k / 2 <= INT32_MAX;
 }
 
 /// 2^`way_bits` lanes share a strip of a column of c, and take turns along a slice of k. `b` is transposed, n × k.

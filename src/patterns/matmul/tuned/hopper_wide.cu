@@ -1,6 +1,7 @@
 // The tuned kernel for f32 and f64 on Hopper: warps load from the ring into registers, widen f32 to f64, and multiply
 // on the f64 tensor cores. These are as fast as the f32 cores at their peak, and far easier to keep there.
 #include <lanewise/detail/mma.cuh>
+#include <lanewise/detail/staging.cuh>
 
 #include "patterns/matmul/tuned/hopper_ring.cuh"
 
@@ -94,7 +95,8 @@ __device__ void multiply_tile(const output& out, const tile_place& place, typena
         }
       }
     }
-    __syncwarp();  // Every lane has read the stage.
+    fence_for_bulk_store();  // Or the TMA's next write to the stage could pass these reads.
+    __syncwarp();            // Every lane has read the stage.
     release<Shape>(shared.emptied[at.stage]);
   }
   if (!has_work) return;
