@@ -14,8 +14,8 @@ inline constexpr int rows_per_thread = 4;
 // How many steps are loaded before any is used: as many as the registers hold. It changes no sum.
 template <class T, bool Packed>
 inline constexpr int row_steps = Packed || sizeof(T) > 2 ? 2 : 1;
-template <bool Packed>
-inline constexpr int column_steps = Packed ? 8 : 4;
+template <class T, bool Packed>
+inline constexpr int column_steps = Packed || sizeof(T) > 2 ? 8 : 4;
 
 /// Row-major. A team of up to 32 lanes reads a stretch of four rows, and keeps a sum for each place in the stretch.
 /// Those are added in pairs of neighbours, whichever lanes hold them.
@@ -123,7 +123,7 @@ template <class T, bool Packed>
 __global__ void __launch_bounds__(most_block_threads, 1) add_columns(const product<T> job) {
   using sum = sum_of<T>;
   using items = thread_items<T, Packed>;
-  constexpr int steps = column_steps<Packed>;
+  constexpr int steps = column_steps<T, Packed>;
   const tiling& cut = job.cut;
   const unsigned tiles = quotient(gridDim.x, cut.slices);
   const unsigned slice = quotient(blockIdx.x, tiles);

@@ -68,7 +68,7 @@ tiling tiling_by_columns(const call& run, const problem& job) {
   constexpr int count = pack<T>::count;
   const std::int64_t groups = divide_up(job.m, count);
   const std::int64_t spare = threads_to_spare<Policy>(run, job.batches * groups);
-  const int along = power_within(smaller(job.k / column_steps<true>, spare), Policy::most_threads);
+  const int along = power_within(smaller(job.k / column_steps<T, true>, spare), Policy::most_threads);
   // Whole columns for each block save the adding up of slices, if that leaves a block enough of each column to read it
   // well. Single items want half a warp side by side, and a few packs do unless the call is long.
   constexpr int half_warp = warp_size / 2;
