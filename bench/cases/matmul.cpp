@@ -42,11 +42,13 @@ contest matmul_contest(const setting& chosen, workbench& bench, const shape& ext
       .transpose_a = chosen.transpose_a, .transpose_b = chosen.transpose_b, .precision = chosen.kept};
 
   const auto error = std::make_shared<double>();
-  const auto check = [=]() -> workloads::verdict {
-    workloads::matmul_verdict found = workloads::check_matmul(a.host, b.host, {}, c.fetch(ctx), options);
+  const auto judge = [=](bool of_baseline) -> workloads::verdict {
+    workloads::matmul_verdict found =
+        workloads::check_matmul(a.host, b.host, {}, c.fetch(ctx), options, workloads::usual_most_terms, of_baseline);
     *error = found.typical_error;
     return found;
   };
+  const auto check = [=] { return judge(true); };
   const matmul_request request{chosen.type,         c.device.type(),           a.device.data(),     b.device.data(),
                                c.device.data(),     static_cast<int>(batches), static_cast<int>(m), static_cast<int>(n),
                                static_cast<int>(k), chosen.transpose_a,        chosen.transpose_b,  chosen.kept};
@@ -56,7 +58,7 @@ contest matmul_contest(const setting& chosen, workbench& bench, const shape& ext
       .bytes = (a.host.size() + b.host.size()) * size_of(chosen.type) + c.host.size() * size_of(c.host.type()),
       .run =
           [=](std::string_view variant) { matmul(ctx, a.device, b.device, c.device, with_variant(options, variant)); },
-      .check = [=](std::string_view) { return check(); },
+      .check = [=](std::string_view) { return judge(false); },
       .baseline = bench.on_gpu()
                       ? vendor_rival(bench, "cublas", request, check, chosen.type == dtype::f32 ? method : "")
                       : vendor_rival(bench, "openblas", request, check),

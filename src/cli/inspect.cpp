@@ -40,7 +40,7 @@ class inspect_command final : public command {
       throw usage_error("there is nothing to inspect; name a .cu file, or one of {}", pattern_list());
     }
     if (pattern_ != nullptr) {
-      example_ = fmt::format("{} --random 4096 --check", pattern_->name);
+      example_ = fmt::format("{} --variant tuned --check", pattern_->name);
       example = example_;
       return;
     }

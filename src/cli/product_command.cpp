@@ -55,20 +55,19 @@ void product_command::run() {
 
 void product_command::settle_flags() {
   second_.settle(flags_, second_words_);
-  if (!flags_.input.empty()) {
-    if (second_shape_) throw usage_error("--second-random is for generated input, but files are given; leave it out");
-    return;
+  if (!flags_.input.empty() && second_shape_) {
+    throw usage_error("--second-random is for generated input, but files are given; leave it out");
   }
-  if (!flags_.reading.type) flags_.reading.type = dtype::f32;
-  if (!flags_.random) flags_.random = shape{64, 64};
 }
 
 /// The second has the next seed, and by default is no larger than the first.
-two_arrays product_command::generate_both(job& work) const {
-  const shape extents = second_shape_.value_or(shape_that_fits(*flags_.random));
+two_arrays product_command::generate_both(job& work) {
+  if (!flags_.reading.type) flags_.reading.type = variant_takes(work, dtype::f32) ? dtype::f32 : dtype::f16;
+  const shape first = flags_.random.value_or(shape{64, 64});
+  const shape extents = second_shape_.value_or(shape_that_fits(first));
   const auto of_shape = [&](const shape& sides) { return any_const_view(nullptr, *flags_.reading.type, sides); };
-  result_shape(of_shape(*flags_.random), of_shape(extents));  // A mismatch is refused before anything is made.
-  array a = work.read_input();
+  result_shape(of_shape(first), of_shape(extents));  // A mismatch is refused before anything is made.
+  array a = work.read_input(first);
   array b = workloads::generate(a.type(), extents, flags_.spread.value_or(workloads::distribution::uniform),
                                 static_cast<std::uint64_t>(flags_.seed.value_or(1)) + 1);
   work.note(fmt::format("the inputs are generated: {} and {}, of {}", io::shape_text(a.extents()),

@@ -31,7 +31,7 @@ class product_command : public computing_command {
 
  private:
   void settle_flags();
-  two_arrays generate_both(job& work) const;
+  two_arrays generate_both(job& work);
   bool variant_takes(const job& work, dtype type) const;
   void make_floats(job& work, two_arrays& in) const;
   dtype result_type(dtype operands, bool of_integers) const;

@@ -102,7 +102,7 @@ struct tally {
 class judge {
  public:
   judge(const any_const_view& a, const any_const_view& b, const any_const_view& c_before, const any_const_view& c,
-        const matmul_options& options)
+        const matmul_options& options, bool narrow_partial_sums)
       : a_(a, -1, c),
         b_(b, -2, c),
         c_(dense_items(c).reals()),
@@ -123,6 +123,7 @@ class judge {
     const bool on_tensor_cores = operands_.unit > 0 || detail::is_narrow_float(a.type());
     const wide of_terms = operands_.unit * (2 + operands_.unit);
     of_sum_ = exact ? 0 : of_terms + (1 + of_terms) * std::expm1((k_ + (on_tensor_cores ? 16 : 1)) * sums_.unit);
+    if (narrow_partial_sums && detail::is_narrow_float(c.type())) of_sum_ += results_.unit;
     underflow_ = exact ? 0 : 2 * k_ * (sums_.least + operands_.least * (a_.largest + b_.largest + operands_.least));
   }
 
@@ -285,10 +286,11 @@ class judge {
 }  // namespace
 
 matmul_verdict check_matmul(const any_const_view& a, const any_const_view& b, const any_const_view& c_before,
-                            const any_const_view& c, const matmul_options& options, double most_terms) {
+                            const any_const_view& c, const matmul_options& options, double most_terms,
+                            bool narrow_partial_sums) {
   if (c.size() == 0) return {};
   const patterns::matmul::plain_product plain = patterns::matmul::in_plain_form(a, b, c, options);
-  return judge(plain.a, plain.b, c_before, plain.c, options).check(most_terms);
+  return judge(plain.a, plain.b, c_before, plain.c, options, narrow_partial_sums).check(most_terms);
 }
 
 }  // namespace lanewise::workloads

@@ -127,6 +127,7 @@ TEST_F(commands, every_listed_variant_runs_with_no_input) {
       EXPECT_TRUE(has(listed, rung.idea));
       if (!test_device().starts_with(name_of(rung.device))) continue;
       const outcome result = run(fmt::format("{} --variant {} --check", pattern, rung.name));
+      if (has(result.err, "it takes a Hopper GPU")) continue;
       EXPECT_EQ(result.status, 0) << result.err;
       EXPECT_TRUE(has(result.err, "no input was given"));
       EXPECT_TRUE(has(result.err, fmt::format("variant {}", rung.name)));

@@ -49,6 +49,7 @@ struct mapped_operand {
   CUtensorMap map;
   bool dense_in_k;
   int planes_per_batch;
+  int box_bytes;
 };
 
 struct arguments {
@@ -86,6 +87,8 @@ __device__ void for_each_tile(const tiling& tiles, Visit visit) {
 template <class Item, class Shape>
 __device__ void load_tiles(const arguments& given, typename Shape::memory& shared) {
   constexpr int row_items = row_bytes / sizeof(Item);
+  const int stage_bytes =
+      Shape::parts * (Shape::rows / box::rows * given.a.box_bytes + Shape::columns / box::rows * given.b.box_bytes);
   ring_place<Shape::stages> at;
   for_each_tile<Shape>(given.tiles, [&](const tile_place& place) {
     for (int step = 0; step < place.steps; ++step, at.advance()) {
@@ -101,7 +104,7 @@ __device__ void load_tiles(const arguments& given, typename Shape::memory& share
         }
       };
       shared.emptied[at.stage].wait(at.parity ^ 1);
-      shared.filled[at.stage].arrive_and_expect(sizeof(stage));
+      shared.filled[at.stage].arrive_and_expect(stage_bytes);
 #pragma unroll
       for (int part = 0; part < Shape::parts; ++part) {
 #pragma unroll
@@ -188,8 +191,10 @@ inline mapped_operand map_operand(const operand& from, int item_bytes, bool to_t
                      from.planes,
                      from.pitch,
                      from.plane_stride};
-  return {describe(items, from.dense_in_k ? box::rows : row_bytes / item_bytes, to_tf32), from.dense_in_k,
-          from.planes_per_batch};
+  // A thin operand fills only the top of a box. What the rest holds reaches only sums that are past the edge of c.
+  const auto lines = static_cast<int>(smaller<std::int64_t>(from.lines, box::rows));
+  return {describe(items, from.dense_in_k ? lines : row_bytes / item_bytes, to_tf32), from.dense_in_k,
+          from.planes_per_batch, (from.dense_in_k ? lines : box::rows) * row_bytes};
 }
 
 /// The TMA writes c if it can: it reads nothing, and writes whole packs, even where one hangs over the edge.
