@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 
@@ -47,6 +48,8 @@ rival load_rival(workbench& bench, std::string_view vendor, const char* symbol,
                  const std::function<const char*(void*, baseline_setting*)>& invoke) {
   if (bench.ctx().device().kind == device_kind::sim) return {.why_missing = "none runs on the simulator"};
   const auto path = std::filesystem::path(baseline_folder()) / ("lanewise_" + std::string(vendor) + ".so");
+  // Or OpenBLAS's idle threads spin on through our samples, on the cores that we need. It reads this as it loads.
+  if (vendor == "openblas") setenv("OPENBLAS_THREAD_TIMEOUT", "22", 0);
   // Never closed: a library's threads and exit handlers outlive the case.
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* version = module != nullptr ? dlsym(module, "lanewise_baseline_version") : nullptr;

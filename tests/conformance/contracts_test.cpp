@@ -1,6 +1,4 @@
 // What every variant of every pattern promises about scratch, streams, graphs and repeatable results.
-#include <lanewise/detail/call.hpp>
-
 #include <map>
 
 #include "conformance/cases.hpp"
@@ -80,9 +78,7 @@ class contracts : public suite {
 
 // A pattern that is missing from the table above fails here too.
 TEST_P(contracts, the_variant_runs_some_case) {
-  if (variant() == "wgmma" && !detail::call(ctx().backend()).limits().features.has_wgmma) {
-    GTEST_SKIP() << "it needs a Hopper GPU, and a build for sm_90";
-  }
+  if (lacks_instructions(ctx(), variant())) GTEST_SKIP() << "it needs a Hopper GPU, and a build for sm_90";
   for (const trial& job : samples_of(GetParam().pattern)) {
     if (cases_run() == 0) attempt(job.describe(), [&] { return staged(job, ctx(), variant()).run(1); });
   }

@@ -1,5 +1,7 @@
 #include "conformance/matmul_cases.hpp"
 
+#include <lanewise/detail/call.hpp>
+
 #include <cmath>
 
 #include "patterns/selector.hpp"
@@ -106,6 +108,10 @@ std::vector<trial> matmul_samples() {
   std::vector<trial> samples;
   for (const matmul_case& each : cases) samples.push_back(trial_of(each));
   return samples;
+}
+
+bool lacks_instructions(const context& ctx, std::string_view variant) {
+  return variant == "wgmma" && !detail::call(ctx.backend()).limits().features.has_wgmma;
 }
 
 }  // namespace lanewise::tests

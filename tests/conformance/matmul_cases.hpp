@@ -47,4 +47,7 @@ filler of_sizes(int low, int high);
 
 std::vector<trial> matmul_samples();
 
+/// Whether the variant declines everything on this device.
+bool lacks_instructions(const context& ctx, std::string_view variant);
+
 }  // namespace lanewise::tests

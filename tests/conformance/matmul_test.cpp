@@ -18,6 +18,7 @@ values counting(int count) {
 class matmul_results : public matmul_suite {};
 
 TEST_P(matmul_results, a_worked_example_gives_754) {
+  if (lacks_instructions(ctx(), variant())) GTEST_SKIP() << "it needs a Hopper GPU, and a build for sm_90";
   for (const dtype type : matmul_types) {
     const matmul_case job{type, 2, 4, 6, true, {}, listed(counting(12)), listed(counting(24))};
     insist(trial_of(job).expecting(2, {301, 322, 343, 364, 697, 754, 811, 868}));

@@ -1,5 +1,5 @@
 // Padded: as tiled.cu, but each row of the tile has one unused item at its end. A column then steps through all the
-// banks, and a warp reads it in one turn. What still limits it is that a thread has one small load in flight at a time,
+// banks, and a warp reads it in one turn. What still limits it is that each load and store moves one small item,
 // and that a tile's edges cut through sectors unless the pitch is aligned. The tuned kernel moves 16 aligned bytes.
 #include "patterns/transpose/teaching.cuh"
 
@@ -13,17 +13,18 @@ __global__ void padded_transpose(problem job, int side) {
   const auto [batch, top, left] = corner_of_block(job, side);
   const matrix<const T> in(job.in, batch);
   const matrix<T> out(job.out, batch);
+  const auto rows = static_cast<int>(smaller<std::int64_t>(side, job.rows - top));
+  const auto columns = static_cast<int>(smaller<std::int64_t>(side, job.columns - left));
+  const thread_rows threads(side);
 
-  for (int index = threadIdx.x; index < side * side; index += blockDim.x) {
-    const int y = index / side;
-    const int x = index % side;
-    if (top + y < job.rows && left + x < job.columns) tile[y * pitch + x] = in(top + y, left + x);
+  for (int x = threads.x; x < columns; x += threads.width) {
+#pragma unroll 4
+    for (int y = threads.y; y < rows; y += threads.height) tile[y * pitch + x] = in(top + y, left + x);
   }
   __syncthreads();  // A thread writes out items that others have read.
-  for (int index = threadIdx.x; index < side * side; index += blockDim.x) {
-    const int x = index / side;
-    const int y = index % side;
-    if (top + y < job.rows && left + x < job.columns) out(left + x, top + y) = tile[y * pitch + x];
+  for (int y = threads.x; y < rows; y += threads.width) {
+#pragma unroll 4
+    for (int x = threads.y; x < columns; x += threads.height) out(left + x, top + y) = tile[y * pitch + x];
   }
 }
 

@@ -44,6 +44,21 @@ __device__ inline tile_corner corner_of_block(const problem& job, int side) {
           std::int64_t{blockIdx.x % across} * side};
 }
 
+/// A block as rows of threads, laid over a tile again and again until it is covered.
+struct thread_rows {
+  int width;
+  int height;
+  int x;
+  int y;
+
+  /// Threads past the last whole row start below the tile, and so do nothing.
+  __device__ explicit thread_rows(int side)
+      : width(smaller<int>(side, blockDim.x)),
+        height(blockDim.x / width),
+        x(threadIdx.x % width),
+        y(static_cast<int>(threadIdx.x) < width * height ? threadIdx.x / width : side) {}
+};
+
 inline std::int64_t tile_count(const problem& job, int side) {
   return job.batches * divide_up(job.rows, side) * divide_up(job.columns, side);
 }

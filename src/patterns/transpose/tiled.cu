@@ -12,17 +12,18 @@ __global__ void tiled_transpose(problem job, int side) {
   const auto [batch, top, left] = corner_of_block(job, side);
   const matrix<const T> in(job.in, batch);
   const matrix<T> out(job.out, batch);
+  const auto rows = static_cast<int>(smaller<std::int64_t>(side, job.rows - top));
+  const auto columns = static_cast<int>(smaller<std::int64_t>(side, job.columns - left));
+  const thread_rows threads(side);
 
-  for (int index = threadIdx.x; index < side * side; index += blockDim.x) {
-    const int y = index / side;
-    const int x = index % side;
-    if (top + y < job.rows && left + x < job.columns) tile[y * side + x] = in(top + y, left + x);
+  for (int x = threads.x; x < columns; x += threads.width) {
+#pragma unroll 4
+    for (int y = threads.y; y < rows; y += threads.height) tile[y * side + x] = in(top + y, left + x);
   }
   __syncthreads();  // A thread writes out items that others have read.
-  for (int index = threadIdx.x; index < side * side; index += blockDim.x) {
-    const int x = index / side;
-    const int y = index % side;
-    if (top + y < job.rows && left + x < job.columns) out(left + x, top + y) = tile[y * side + x];
+  for (int y = threads.x; y < rows; y += threads.width) {
+#pragma unroll 4
+    for (int x = threads.y; x < columns; x += threads.height) out(left + x, top + y) = tile[y * side + x];
   }
 }
 
