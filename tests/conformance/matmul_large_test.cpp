@@ -1,5 +1,7 @@
 // Products too large to simulate: past the grid's limits, and on every path of the tuned kernels. Half of them have
 // whole numbers, whose sums must be exact.
+#include <future>
+
 #include "conformance/matmul_suite.hpp"
 #include "harness/settings.hpp"
 
@@ -48,6 +50,20 @@ TEST_P(matmul_limits, the_bits_do_not_depend_on_alignment) {
       return {};
     });
   }
+}
+
+// The TMA's maps come from the driver, which wants a current device in the thread.
+TEST_P(matmul_limits, a_call_may_be_the_first_thing_that_a_thread_does) {
+  const trial job = trial_of(matmul_case{bf16, 72, 64, 64});
+  attempt(job.describe(), [&]() -> std::string {
+    staged arrays(job, ctx(), variant());
+    arrays.load(1);
+    arrays.call();
+    const std::string warm = arrays.output_bytes();
+    arrays.load(1);
+    std::async(std::launch::async, [&] { arrays.call(); }).get();
+    return arrays.output_bytes() == warm ? "" : "it gave other bits";
+  });
 }
 
 LANEWISE_RUN_ON(matmul_limits, at_full_speed(targets_of({"matmul"})));

@@ -30,7 +30,7 @@ __global__ void padded_transpose(problem job, int side) {
 
 void solve(call& run, const problem& job) {
   const int side = tile_or(job.rung, usual_tile);
-  const int threads = block_size_or(job.rung, usual_threads);
+  const int threads = block_size_or(job.rung, usual_tile_threads);
   with_word(job.item_bytes, [&]<class T>(T) {
     launch(run, padded_transpose<T>, {tile_count(job, side), threads, bytes_of<T>(side * (side + 1))}, job, side);
   });

@@ -9,6 +9,7 @@ namespace lanewise::patterns::transpose::inline LANEWISE_BACKEND {
 
 inline constexpr int usual_threads = 256;
 inline constexpr int usual_tile = 32;
+inline constexpr int usual_tile_threads = 128;  // Each then has eight items to repay finding its tile.
 
 /// One matrix of a batch, indexed by row and column.
 template <class T>

@@ -15,16 +15,11 @@ namespace lanewise::patterns::matmul::inline LANEWISE_BACKEND {
 
 struct matmul_policy {
   using medium_wide = wide_shape<2, 2, 1, 32, 64, 4, 3>;
-
   using one_warp = wide_shape<1, 1, 1, 32, 64, 3, 12>;
 
-  /// Only a GPU with f64 tensor cores is sure to have shared memory enough for four of these stages in f64.
+  /// Only a GPU with f64 tensor cores is sure to have shared memory enough for a fourth stage of f64.
   template <class T, bool Tensor>
-  using deep_wide = wide_shape<1, 1, 4, 32, 128,
-                               sizeof(T) == 4 ? 6
-                               : Tensor       ? 4
-                                              : 3,
-                               3>;
+  using deep_wide = wide_shape<1, 1, 4, 32, 128, (Tensor ? 4 : 3) + (sizeof(T) == 4 ? 2 : 0), 3>;
 
   /// Only f32 sums leave registers enough for the largest tile.
   template <class T, bool Tensor>
@@ -46,6 +41,7 @@ struct matmul_policy {
   }
 };
 
+/// Fitted to measured times. A processor needs about eight warps, or a second block, to stay busy.
 template <class T, class Shape>
 tile_cost wide_cost(Shape /*shape*/) {
   constexpr int depth = Shape::depth(sizeof(T));
