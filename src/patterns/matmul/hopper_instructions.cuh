@@ -61,12 +61,18 @@ inline CUtensorMap describe(const tensor& of, unsigned box_rows, bool rounds_to_
                                    : of.item_bytes == 4 ? CU_TENSOR_MAP_DATA_TYPE_UINT32
                                                         : CU_TENSOR_MAP_DATA_TYPE_UINT64;
   CUtensorMap map;
-  if (encode == nullptr ||
-      encode(&map, type, 3, const_cast<void*>(of.data), extents, strides, box, every_item,
-             CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-             CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
-    detail::throw_device_error("describe a matrix to the copy engine", "the driver refused it");
+  const auto attempt = [&] {
+    return encode(&map, type, 3, const_cast<void*>(of.data), extents, strides, box, every_item,
+                  CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  };
+  CUresult status = encode != nullptr ? attempt() : CUDA_ERROR_NOT_FOUND;
+  if (int device = 0; status == CUDA_ERROR_INVALID_CONTEXT && cudaGetDevice(&device) == cudaSuccess) {
+    cudaSetDevice(device);  // A thread that has launched nothing yet has no current context, and this gives it one.
+    status = attempt();
   }
+  if (status != CUDA_SUCCESS)
+    detail::throw_device_error("describe a matrix to the copy engine", "the driver refused it");
   return map;
 }
 
