@@ -107,7 +107,9 @@ def transpose_in_place(
     except (TypeError, ValueError):
         raise TypeError("transpose_in_place: a cannot be written; call matrix_transpose for a new array") from None
     if shape != home.shape and not home.is_dense:
-        raise ValueError(f"transpose_in_place: a has shape {home.shape}, which is not square, so it must be C-contiguous")
+        raise ValueError(
+            f"transpose_in_place: a has shape {home.shape}, which is not square, so it must be C-contiguous"
+        )
     items = call.read(home)
     if items is home and not (library.writes_in_place and (not channels or _core.has_dense_last_axis(home))):
         items = _dense_copy(call, home)

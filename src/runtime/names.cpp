@@ -12,7 +12,8 @@
 namespace lanewise {
 
 int size_of(dtype type) noexcept {
-  return detail::with_any_type(type, []<class T>(T) { return int{sizeof(T)}; });
+  constexpr int sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 2, 2};  // In the order of the names below.
+  return sizes[static_cast<int>(type)];
 }
 
 std::string_view name_of(dtype type) noexcept {
