@@ -9,8 +9,8 @@ namespace lanewise {
 enum class precision : std::uint8_t {
   full,   ///< Every bit.
   split,  ///< The accuracy of f32 from tensor cores: each operand is a high and a low half.
-  tf32,   ///< 11 bits, and the range of f32.
-  bf16,   ///< 8 bits, and the range of f32.
+  tf32,   ///< 11 bits, and the range of f32 up to 3.40e38.
+  bf16,   ///< 8 bits, and the range of f32 up to 3.38e38.
   f16,    ///< 11 bits, from 6.1e-5 to 65,504.
 };
 
