@@ -6,6 +6,8 @@
 #include <lanewise/buffer.hpp>
 #include <lanewise/context.hpp>
 #include <lanewise/error.hpp>
+#include <lanewise/filter.hpp>
+#include <lanewise/grayscale.hpp>
 #include <lanewise/half.hpp>
 #include <lanewise/histogram.hpp>
 #include <lanewise/map.hpp>
@@ -19,6 +21,7 @@
 #include <lanewise/segments.hpp>
 #include <lanewise/select.hpp>
 #include <lanewise/sort.hpp>
+#include <lanewise/stencil.hpp>
 #include <lanewise/transpose.hpp>
 #include <lanewise/variants.hpp>
 #include <lanewise/version.hpp>
