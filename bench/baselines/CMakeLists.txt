@@ -17,6 +17,13 @@ if(LANEWISE_HAS_CUDA AND TARGET CUDA::cublas)
   set_target_properties(lanewise_cublas PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 
+if(LANEWISE_HAS_CUDA AND TARGET CUDA::nppif AND TARGET CUDA::nppicc)
+  file(GLOB sources CONFIGURE_DEPENDS npp*.cpp)
+  lanewise_baseline(npp ${sources})
+  target_link_libraries(lanewise_npp PRIVATE CUDA::nppif CUDA::nppicc CUDA::cudart_static)
+  set_target_properties(lanewise_npp PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
+
 find_package(OpenBLAS CONFIG QUIET)
 if(OpenBLAS_FOUND)
   file(GLOB sources CONFIGURE_DEPENDS openblas*.cpp)
