@@ -52,7 +52,7 @@ constexpr pixel_form forms[] = {{dtype::f32, 1, LANEWISE_NPP_FILTERS(Npp32f, , 3
 
 std::size_t scratch_bytes_for(const filter_request& job) {
   if (job.method == filter_method::row_and_column) {
-    return static_cast<std::size_t>(job.height) * job.width * job.channels * size_of(job.type);
+    return sizeof(float) * job.height * job.width * job.channels;  // No item is larger.
   }
   int bytes = 0;
   if (job.method == filter_method::large_box) {
