@@ -7,6 +7,7 @@
 #include "conformance/matvec_cases.hpp"
 #include "conformance/merge_cases.hpp"
 #include "conformance/select_cases.hpp"
+#include "conformance/stencil_cases.hpp"
 #include "conformance/transpose_cases.hpp"
 #include "harness/memory.hpp"
 #include "harness/settings.hpp"
@@ -27,6 +28,7 @@ std::vector<trial> samples_of(std::string_view pattern) {
                                                                    {"histogram", histogram_samples},
                                                                    {"partition", partition_samples},
                                                                    {"sort", sort_samples},
+                                                                   {"stencil", stencil_samples},
                                                                    {"merge", merge_samples},
                                                                    {"merge_sort", merge_sort_samples},
                                                                    {"map", map_samples}};

@@ -36,23 +36,12 @@ void check_pair(const argument& in, const argument& out, bool channels) {
 
 /// Checks the call, and returns the code that runs it.
 auto body_of(const context& ctx, const argument& in, const argument& out, const transpose_options& options) {
-  const stack from = stack_of(operation, in, options.channels);
+  stack_of(operation, in, options.channels);  // The other checks count on its axes.
   check_input(ctx, operation, in.of_any_type());
   check_output(ctx, operation, out.of_any_type());
   check_pair(in, out, options.channels);
   check_workspace(operation, options.workspace, {in, out});
-  const stack to = stack_of(operation, out, options.channels);
-  problem job{from.item_bytes,
-              from.batches,
-              from.rows,
-              from.columns,
-              from.items.read_only(),
-              to.items,
-              {options.block_size, options.tile}};
-  // Variants run along rows. Where the output's columns lie closer together, both arrays are seen the other way round.
-  if (job.rows > 1 && job.columns > 1 && std::abs(job.out.row_stride) < std::abs(job.out.column_stride)) {
-    job = {job.item_bytes, job.batches, job.columns, job.rows, job.in.transposed(), job.out.transposed(), job.rung};
-  }
+  const problem job = problem_of(operation, in, out, options);
   return [job, chosen = plan(ctx, operation, rungs(), options.variant, job)](call& run) {
     if (job.batches > 0) chosen.run(run, job);
   };

@@ -42,4 +42,21 @@ stack stack_of(const char* operation, const argument& array, bool channels) {
   return found;
 }
 
+problem problem_of(const char* operation, const argument& in, const argument& out, const transpose_options& options) {
+  const stack from = stack_of(operation, in, options.channels);
+  const stack to = stack_of(operation, out, options.channels);
+  problem job{from.item_bytes,
+              from.batches,
+              from.rows,
+              from.columns,
+              from.items.read_only(),
+              to.items,
+              {options.block_size, options.tile}};
+  // Variants run along rows. Where the output's columns lie closer together, both arrays are seen the other way round.
+  if (job.rows > 1 && job.columns > 1 && std::abs(job.out.row_stride) < std::abs(job.out.column_stride)) {
+    job = {job.item_bytes, job.batches, job.columns, job.rows, job.in.transposed(), job.out.transposed(), job.rung};
+  }
+  return job;
+}
+
 }  // namespace lanewise::patterns::transpose
