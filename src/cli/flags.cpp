@@ -77,7 +77,7 @@ sim::settings sim_flags::settings(bool counting) const {
 }
 
 void common_flags::declare(options& arguments) {
-  arguments.text("input", "FILE", ".npy or text, either also as .gz; - is stdin", input);
+  arguments.text("input", "FILE", ".npy, text, PNG or JPEG, each also as .gz; - is stdin", input);
   arguments.group("Input");
   declare_reading(arguments, reading);
   arguments.add("--random", "SHAPE", "Generate the input (u32 by default): 1e8, 2^28, 4096x4096", 1,
@@ -88,7 +88,7 @@ void common_flags::declare(options& arguments) {
   const bool alone = inspected == nullptr;
   arguments.group("Output");
   if (alone) {
-    arguments.text("-o,--output", "FILE", "The extension sets the format: .npy, .csv, .tsv, .txt; - is stdout", output);
+    arguments.text("-o,--output", "FILE", "The extension sets the format, such as .npy or .csv; - is stdout", output);
     arguments.flag("--json", "Print one JSON object in place of the summary", as_json);
   }
   arguments.type("--out-dtype", "The type of the result and its accumulator", out_type);

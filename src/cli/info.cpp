@@ -3,6 +3,7 @@
 #include "cli/flags.hpp"
 #include "cli/summary.hpp"
 #include "io/arrays.hpp"
+#include "io/image.hpp"
 #include "io/npy.hpp"
 #include "io/words.hpp"
 
@@ -14,7 +15,7 @@ class info_command final : public command {
   info_command() : command("info", "What a file is taken to be", "- <<< '3, 1, 4'") {}
 
   void declare(options& arguments) override {
-    arguments.text("input", "FILE", ".npy or text, either also as .gz; - is stdin", path_);
+    arguments.text("input", "FILE", ".npy, text, PNG or JPEG, each also as .gz; - is stdin", path_);
     declare_reading(arguments, reading_);
     arguments.flag("--json", "Print one JSON object", as_json_);
   }
@@ -47,12 +48,40 @@ class info_command final : public command {
     add("bytes", size * size_of(type), io::bytes_text(size * size_of(type)));
   }
 
+  void add_format(std::string_view format, const io::input_file& file) {
+    add("format", format);
+    add("gzip", file.compressed(), file.compressed() ? "yes" : "no");
+  }
+
+  void add_notes(const std::vector<std::string>& notes) {
+    report_.set("notes", notes);
+    for (const std::string& note : notes) rows_.push_back({"note", printable(note)});
+  }
+
+  void describe_image(io::input_file& file) {
+    const io::image picture = io::read_image(file);
+    const shape& extents = picture.pixels.extents();
+    const int channels = io::channels_of(extents);
+    add_format(picture.format, file);
+    add_array(picture.pixels.type(), extents);
+    add("width", extents[1], std::to_string(extents[1]));
+    add("height", extents[0], std::to_string(extents[0]));
+    add("channels", channels, fmt::format("{} ({})", channels, io::name_of_channels(channels)));
+    add("stored_as", picture.stored_as);
+    add("orientation", picture.orientation, std::to_string(picture.orientation));
+    std::vector<std::string> tags;
+    if (!picture.colour.profile.empty()) tags.emplace_back("ICC profile");
+    for (const auto& chunk : picture.colour.png_chunks) tags.push_back(chunk.name);
+    add_list("colour_tags", tags);
+    add_notes(picture.notes);
+  }
+
   void describe_file() {
     progress_bar bar("reading " + path_);
     io::input_file file(path_, bar.meter());
     add("path", path_);
-    add("format", io::is_npy(file) ? "npy" : "text");
-    add("gzip", file.compressed(), file.compressed() ? "yes" : "no");
+    if (io::is_image(file)) return describe_image(file);
+    add_format(io::is_npy(file) ? "npy" : "text", file);
     if (io::is_npy(file)) {
       const io::npy_header header = io::read_npy_header(file, io::narrow_reading_for(reading_));
       io::skip_npy_data(file, header);
@@ -69,8 +98,7 @@ class info_command final : public command {
     add("decimal", io::name_of_mark(form.decimal_mark));
     add("first_line", form.first_line, std::to_string(form.first_line));
     add_list("columns", form.names);
-    report_.set("notes", form.notes);
-    for (const std::string& note : form.notes) rows_.push_back({"note", printable(note)});
+    add_notes(form.notes);
   }
 
   std::string path_;

@@ -74,18 +74,20 @@ job::job(std::string_view pattern, const common_flags& flags)
   report_.set("pattern", pattern);
 }
 
-io::output_file* job::claim_output(std::string_view flag, const std::string& path, std::string_view other_extension) {
+io::output_file* job::claim_output(std::string_view flag, const std::string& path, std::string_view others) {
   if (path.empty()) return nullptr;
   const std::string extension = io::extension_of(path);
   if (path == "-") {
     if (flags_.inspected != nullptr) throw usage_error("{} - and the report would share stdout; give it a file", flag);
     if (flags_.as_json) throw usage_error("{} - and --json would share stdout; give {} a file", flag, flag);
-  } else if (extension.empty() ||
-             (extension != other_extension && std::ranges::count(io::array_extensions, extension) == 0)) {
+  } else {
     std::string known;
     for (const std::string_view choice : io::array_extensions) io::append_listed(known, choice);
-    if (!other_extension.empty()) io::append_listed(known, other_extension);
-    throw usage_error("{} is '{}', whose extension names no format; end it with one of {}", flag, path, known);
+    if (!others.empty()) io::append_listed(known, others);
+    if (extension.empty() || (known + ',').find(extension + ',') == std::string::npos) {
+      throw usage_error("{} is '{}', whose extension names no format that this command writes; end it with one of {}",
+                        flag, path, known);
+    }
   }
   auto file = std::make_unique<io::output_file>(path);
   const auto keep_apart = [&](const io::output_file* other) {
@@ -125,6 +127,7 @@ array job::read_file(const std::string& path, const io::read_options& reading) {
   progress_bar bar("reading " + path);
   io::loaded_array loaded = io::read_array(path, reading, bar.meter(), std::bind_front(&job::admit, this));
   for (std::string& line : loaded.notes) note(std::move(line));
+  if (path == flags_.input) input_colour_ = std::move(loaded.colour);
   return std::move(loaded.items);
 }
 

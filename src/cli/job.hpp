@@ -9,6 +9,7 @@
 
 #include "cli/flags.hpp"
 #include "cli/json.hpp"
+#include "io/colour_tags.hpp"
 #include "io/output_file.hpp"
 #include "workloads/check.hpp"
 
@@ -36,14 +37,18 @@ class job {
 
   const context& device() const noexcept { return device_; }
 
-  /// Null if `path` is empty. Besides the array formats, the file may have `other_extension`.
-  io::output_file* claim_output(std::string_view flag, const std::string& path, std::string_view other_extension = {});
+  /// Null if `path` is empty. Besides the array formats, the file may have one of `others`, such as ".gif, .png".
+  io::output_file* claim_output(std::string_view flag, const std::string& path, std::string_view others = {});
 
   /// From the file or the generator, which makes that shape if the command line names no input.
   array read_input(const shape& usual = {1000});
 
   /// The same from a reader of the command's own.
   array read_input(const std::function<array(io::progress*)>& reader);
+
+  /// Whether that was a PNG or a JPEG, and what it says of its colours.
+  bool input_is_image() const noexcept { return input_colour_.has_value(); }
+  io::colour_tags input_colour() const { return input_colour_.value_or(io::colour_tags{}); }
 
   /// A further file, with the input's marks. It gets `--skip-rows` only if it is the input's own file.
   array read_other(const std::string& path, std::string_view column_flag = {}, const std::string& column = {},
@@ -106,6 +111,7 @@ class job {
   json own_report_;
   json& report_;  ///< That, or the inspection's.
   milliseconds times_;
+  std::optional<io::colour_tags> input_colour_;
   bool stdin_read_ = false;
 };
 

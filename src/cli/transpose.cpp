@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/job.hpp"
 #include "cli/pairs.hpp"
+#include "cli/pixel_output.hpp"
 #include "cli/summary.hpp"
 #include "io/words.hpp"
 #include "runtime/backend.hpp"
@@ -16,9 +17,10 @@ class transpose_command final : public computing_command {
  public:
   /// The ladder of `--in-place` is a pattern of its own, so it has a command of its own too.
   explicit transpose_command(bool in_place)
-      : computing_command(in_place ? "transpose_in_place" : "transpose",
-                          in_place ? "The same as 'transpose --in-place'" : "Swap the rows and columns of a matrix",
-                          "--random 3x4 --dtype i32 --distribution shuffled --check"),
+      : computing_command(
+            in_place ? "transpose_in_place" : "transpose",
+            in_place ? "The same as 'transpose --in-place'" : "Swap the rows and columns of a matrix or an image",
+            "--random 3x4 --dtype i32 --distribution shuffled --check"),
         in_place_(in_place) {
     flags_.reading.narrow_floats = true;
   }
@@ -28,25 +30,31 @@ class transpose_command final : public computing_command {
       arguments.flag("--in-place", "Use the matrix's own memory on the device; see 'list transpose_in_place'",
                      in_place_);
     }
-    arguments.flag("--channels", "The last axis is part of the item, as in an RGB image", options_.channels);
+    arguments.flag("--channels", "The last axis is part of the item; a PNG or JPEG needs no flag", options_.channels);
+    output_.declare(arguments);
     flags_.declare(arguments);
   }
 
   void run() override {
     job work(in_place_ ? "transpose_in_place" : "transpose", flags_);
-    io::output_file* file = work.claim_output("-o", flags_.output);
+    output_.claim(work, flags_);
     const array input = work.read_input(options_.channels ? shape{48, 48, 4} : shape{64, 64});
     check_keeps_type(name, input.type(), flags_.out_type);
+    if (work.input_is_image()) options_.channels = input.extents().size() == 3;
     const shape extents = matrix_shape(work, input);
     const shape swapped = workloads::transposed_shape(extents, options_.channels);
     array result(context::cpu(), input.type(), extents == input.extents() ? swapped : input.extents());
+    output_.admit(result.extents());
 
     const transpose_options chosen = flags_.with_rung(options_);
     const context& device = work.device();
     void* const out = work.output_view(result).data();
     if (in_place_) {
-      work.compute([&] { transpose_in_place(device, {out, input.type(), extents}, chosen); },
-                   [&] { device.backend().copy(input.bytes().data(), out, input.bytes().size()); });
+      work.compute(
+          [&] {
+            transpose_in_place(device, {out, input.type(), extents}, chosen);
+          },
+          [&] { device.backend().copy(input.bytes().data(), out, input.bytes().size()); });
     } else {
       const any_const_view in(work.input_view(input).data(), input.type(), extents);
       work.compute([&] { transpose(device, in, {out, input.type(), swapped}, chosen); });
@@ -56,10 +64,11 @@ class transpose_command final : public computing_command {
                                         {result.bytes().data(), input.type(), swapped}, options_);
     });
 
-    work.save(file, result);
+    output_.save(work, result);
     const auto describe = [&](json& report) {
       report.set("in_place", in_place_);
       report.set("channels", options_.channels);
+      output_.describe(report);
       describe_array(report, result);
     };
     work.finish(describe, [&] { return array_summary(result); });
@@ -79,6 +88,7 @@ class transpose_command final : public computing_command {
 
   bool in_place_;
   transpose_options options_;
+  pixel_output output_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "io/image.hpp"
 #include "io/text_layout.hpp"
 #include "io/words.hpp"
 
@@ -33,6 +34,11 @@ array read_npy(input_file& file, const npy_header& header, std::string_view colu
   return result;
 }
 
+std::vector<std::string> about(const input_file& file, std::vector<std::string> notes) {
+  for (std::string& note : notes) note = fmt::format("{}: {}", file.name(), note);
+  return notes;
+}
+
 }  // namespace
 
 narrow_reading narrow_reading_for(const read_options& options) {
@@ -48,6 +54,11 @@ loaded_array read_array(const std::string& path, const read_options& options, pr
                         const std::function<void(dtype, const shape&)>& admit) {
   input_file file(path, meter);
   try {
+    if (is_image(file)) {
+      if (!options.column.empty()) refuse(file.name(), "is an image, which is read whole; leave out the column");
+      image picture = read_image(file, admit);
+      return {std::move(picture.pixels), about(file, std::move(picture.notes)), std::move(picture.colour)};
+    }
     if (is_npy(file)) {
       const npy_header header = read_npy_header(file, narrow_reading_for(options));
       loaded_array loaded{read_npy(file, header, options.column, admit), {}};
@@ -57,8 +68,7 @@ loaded_array read_array(const std::string& path, const read_options& options, pr
     }
     text_form form;
     array items = read_text(file, options, form, meter);
-    for (std::string& note : form.notes) note = fmt::format("{}: {}", file.name(), note);
-    return {std::move(items), std::move(form.notes)};
+    return {std::move(items), about(file, std::move(form.notes))};
   } catch (const memory_error& failure) {
     refuse_in_place_of(file.name(), failure);
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/colour_tags.hpp"
 #include "io/npy.hpp"
 #include "io/text.hpp"
 
@@ -17,10 +18,11 @@ narrow_reading narrow_reading_for(const read_options& options);
 
 struct loaded_array {
   array items;
-  std::vector<std::string> notes;  ///< Choices that the user should hear of.
+  std::vector<std::string> notes;       ///< Choices that the user should hear of.
+  std::optional<colour_tags> colour{};  ///< Only an image has it.
 };
 
-/// In host memory. A .npy file has a type of its own, so `type` applies to it only if that is bf16.
+/// In host memory. Images and .npy files have types of their own, so `type` applies only to text, and as bf16 to .npy.
 /// If a header gives the size of the result, `admit` hears it before the data is read, and may throw.
 loaded_array read_array(const std::string& path, const read_options& options = {}, progress* meter = nullptr,
                         const std::function<void(dtype, const shape&)>& admit = {});

@@ -35,7 +35,7 @@ input_file::input_file(const std::string& path, progress* meter)
   if (!stream_) throw std::bad_alloc();
   gzbuffer(stream_.get(), 1 << 17);
 
-  struct stat status{};
+  struct stat status {};
   fstat(descriptor, &status);
   if (S_ISDIR(status.st_mode)) refuse(name_, "is a directory; name a file");
   if (S_ISREG(status.st_mode) && status.st_size > 0) stored_bytes_ = status.st_size - lseek(descriptor, 0, SEEK_CUR);
@@ -46,7 +46,6 @@ input_file::input_file(const std::string& path, progress* meter)
 }
 
 std::optional<std::int64_t> input_file::most_bytes_left() const noexcept {
-  constexpr std::int64_t best_deflate_ratio = 1032;
   if (!stored_bytes_) return std::nullopt;
   return *stored_bytes_ * (compressed_ ? best_deflate_ratio : 1) - static_cast<std::int64_t>(position_);
 }
@@ -85,7 +84,7 @@ std::string input_file::read_rest() {
   for (std::size_t size = 0;; wanted *= 2) {
     const std::size_t available = context::cpu().backend().free_bytes();
     if (wanted > available) {
-      refuse(name_, "out of memory: its text needs {} and {} are free; split it, or save it as .npy",
+      refuse(name_, "out of memory: its contents need {} and {} are free; split it, or save it as .npy",
              bytes_text(wanted), bytes_text(available));
     }
     text.resize(wanted);

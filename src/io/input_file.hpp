@@ -15,6 +15,9 @@ struct gzFile_s;
 
 namespace lanewise::io {
 
+/// The most bytes that one byte of deflate's output can stand for.
+inline constexpr std::int64_t best_deflate_ratio = 1032;
+
 /// In lower case, with its dot and without a final ".gz": ".npy" for "Keys.NPY.gz". Empty if there is none.
 std::string extension_of(std::string_view path);
 

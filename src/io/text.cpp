@@ -33,7 +33,7 @@ void refuse_binary(std::string_view file, std::string_view text) {
   if (text.find('\0') == std::string_view::npos) return;
   refuse(file, "{}; save the array as .npy, or as UTF-8 text",
          text.starts_with("PK") ? "is a zip archive, as .npz and .xlsx are"
-                                : "is not .npy or text: it has NUL characters");
+                                : "is not .npy, PNG, JPEG or text: it has NUL characters");
 }
 
 struct cell_at {
