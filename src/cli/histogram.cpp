@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/histogram_report.hpp"
 #include "cli/job.hpp"
+#include "io/image.hpp"
 #include "io/words.hpp"
 #include "runtime/types.hpp"
 
@@ -22,6 +23,16 @@ array letter_codes(std::string_view text) {
   return codes;
 }
 
+array one_channel(const array& pixels, int channel) {
+  const int channels = io::channels_of(pixels.extents());
+  array values(context::cpu(), pixels.type(), {pixels.extents()[0], pixels.extents()[1]});
+  detail::with_width(size_of(pixels.type()), [&]<class T>(T) {
+    for (std::int64_t index = 0; index < values.size(); ++index)
+      values.items<T>()[index] = pixels.items<T>()[index * channels + channel];
+  });
+  return values;
+}
+
 class histogram_command final : public computing_command {
  public:
   histogram_command()
@@ -29,7 +40,7 @@ class histogram_command final : public computing_command {
                           "--random 1e6 --dtype f32 --distribution zipf --bins 8 --range 0 1") {}
 
   void declare(options& arguments) override {
-    arguments.integer("--bins", "N", "Even bins, from 1 to 2^24 (default 10)", bins_, 1, max_bins);
+    arguments.integer("--bins", "N", "Even bins, from 1 to 2^24 (default 10; 256 for an image)", bins_, 1, max_bins);
     arguments.add("--range", "LO HI", "Their outer edges (default: the least and greatest value)", 2,
                   [this](const options::words& given) {
                     range_ = {options::parse_real("--range", given[0]), options::parse_real("--range", given[1])};
@@ -41,6 +52,7 @@ class histogram_command final : public computing_command {
     arguments.text("--weights", "FILE", "Add up one weight for each value, in place of counting", weights_path_);
     arguments.text("--weights-column", "NAME|INDEX", "Read one column of the weights", weights_column_);
     arguments.flag("--letters", "Count a text file's a to z, in either case (default: 26 bins)", letters_);
+    arguments.integer("--channel", "N", "Count one channel of an image; red or grey is 0", channel_, 0, 3);
     flags_.declare(arguments);
   }
 
@@ -48,9 +60,13 @@ class histogram_command final : public computing_command {
     const bool default_bins = bins_ == 0 && edges_path_.empty();
     settle_flags();
     job work(name, flags_);
-    if (default_bins && flags_.inspected != nullptr) work.note(fmt::format("--bins was not given, so it is {}", bins_));
     io::output_file* file = work.claim_output("-o", flags_.output, ".svg");
-    const array values = letters_ ? read_letters(work) : work.read_input();
+    const array values = chosen_channel(work, letters_ ? read_letters(work) : work.read_input());
+    if (default_bins && work.input_is_image()) {
+      bins_ = 256;
+      if (!range_) range_ = {0, values.type() == dtype::u8 ? 256.0 : 65536.0};
+    }
+    if (default_bins && flags_.inspected != nullptr) work.note(fmt::format("--bins was not given, so it is {}", bins_));
     std::optional<array> edges, weights;
     if (!edges_path_.empty()) edges = read_edges(work, values.type());
     if (!weights_path_.empty()) weights = read_weights(work, values);
@@ -107,6 +123,24 @@ class histogram_command final : public computing_command {
       throw usage_error("--bins is {}, which would leave a bin without letters; give 1 to 7, 9, 13 or 26", bins_);
     }
     range_ = {0, static_cast<double>(letters_per_bin() * bins_)};
+  }
+
+  array chosen_channel(job& work, array input) const {
+    if (!work.input_is_image()) {
+      if (channel_) throw value_error("--channel is for a PNG or a JPEG, and the input is neither; leave it out");
+      return input;
+    }
+    const int channels = io::channels_of(input.extents());
+    if (channel_ >= channels) {
+      io::refuse(flags_.input, "is {}, so it has no channel {}; the last is {}", io::name_of_channels(channels),
+                 *channel_, channels - 1);
+    }
+    if (channel_) return one_channel(input, *channel_);
+    if (channels > 1) {
+      work.note(fmt::format("the {} channels ({}) are counted together; --channel N counts one", channels,
+                            io::name_of_channels(channels)));
+    }
+    return input;
   }
 
   dtype count_type() const { return flags_.out_type.value_or(weights_path_.empty() ? dtype::i64 : dtype::f64); }
@@ -184,6 +218,7 @@ class histogram_command final : public computing_command {
   std::optional<bin_range> range_;
   std::string edges_path_, weights_path_, weights_column_;
   bool letters_ = false;
+  std::optional<int> channel_;
 };
 
 }  // namespace
