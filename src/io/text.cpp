@@ -59,7 +59,7 @@ class table_reader {
     form_.decimal_mark = settle_decimal_mark();
     const dtype type = options_.type ? *options_.type : infer_type();
     const std::int64_t columns = std::ssize(layout_.columns);
-    const bool vector = columns <= 1 || (rows == 1 && form_.names.empty());
+    const bool vector = !options_.keeps_axes && (columns <= 1 || (rows == 1 && form_.names.empty()));
     array result(context::cpu(), type, vector ? shape{rows * columns} : shape{rows, columns});
 
     std::byte* item = result.bytes().data();

@@ -22,6 +22,7 @@ struct read_options {
   std::string_view column_flag = "--column";
   std::string_view skip_flag = "--skip-rows";
   bool narrow_floats = false;  ///< The caller takes f16 and bf16, so a .npy file's f16 is not widened.
+  bool keeps_axes = false;     ///< Text with one row or one column is a matrix too.
 
   /// How to pass a header that ends on this line.
   std::string header_fix(std::int64_t line) const {
@@ -42,7 +43,7 @@ struct text_form {
 /// "comma", "semicolon", "tab", "space" or "point".
 std::string_view name_of_mark(char mark);
 
-/// One row or one column gives a vector, and anything else a matrix.
+/// One row or one column gives a vector unless `keeps_axes` is set, and anything else a matrix.
 array read_text(input_file& file, const read_options& options, text_form& form, progress* meter = nullptr);
 
 /// A vector has one item a line; otherwise each line holds the last axis.
