@@ -20,7 +20,7 @@ inline void check_clip_counter(const context& ctx, const char* operation, const 
   check_output(ctx, operation, count);
   check_disjoint(operation, in, count);
   check_disjoint(operation, out, count);
-  check_workspace(operation, workspace, {count});
+  detail::check_workspace(operation, workspace, {count});
 }
 
 }  // namespace lanewise::patterns
