@@ -7,7 +7,7 @@
 namespace lanewise::tests {
 namespace {
 
-using patterns::matmul::instruction_set;
+using patterns::instruction_set;
 
 trial on_set(instruction_set set, const matmul_case& job) {
   trial changed = trial_of(job);
@@ -28,7 +28,7 @@ TEST_P(matmul_micro_kernels, each_is_right_and_those_that_fuse_agree) {
       attempt(trial_of(job).describe(), [&]() -> std::string {
         std::string fused;
         for (const instruction_set set : {instruction_set::portable, instruction_set::avx2, instruction_set::avx512}) {
-          if (set > patterns::matmul::best_instruction_set()) break;
+          if (set > patterns::best_instruction_set()) break;
           staged arrays(on_set(set, job), ctx(), variant());
           if (const std::string fault = arrays.run(1); !fault.empty())
             return message("set ", static_cast<int>(set), ": ", fault);

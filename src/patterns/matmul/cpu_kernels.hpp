@@ -1,16 +1,10 @@
 // The innermost loops of the CPU's matrix multiply, one for each instruction set.
 #pragma once
 
-#include <cstdint>
-
+#include "patterns/cpu_instruction_sets.hpp"
 #include "patterns/matmul/problem.hpp"
 
 namespace lanewise::patterns::matmul {
-
-/// From the narrowest up. The last two fuse each multiply and add, and give the same bits.
-enum class instruction_set : std::uint8_t { portable, avx2, avx512 };
-
-instruction_set best_instruction_set();
 
 /// How many terms of each sum are made at a time. It sets the order of the additions, so it is the same on every CPU.
 inline constexpr int slice_depth = 256;
