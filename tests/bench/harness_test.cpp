@@ -26,6 +26,8 @@ TEST(cases, main_names_never_change) {
             (names{"sort/u32/2^16", "sort/u32/2^28", "sort/u32/2^28/skewed", "sort/u64/2^28", "sort/u32+u32/2^28"}));
   EXPECT_EQ(selected({"select/"}, device_kind::cuda), names{"select/u32/2^28"});
   EXPECT_EQ(selected({"map/"}, device_kind::cuda), names{"map/f32/2^28"});
+  EXPECT_EQ(selected({"filter/"}, device_kind::cuda), (names{"filter/f32/8192/3x3", "filter/f32/8192/7x7",
+                                                             "filter/f32/8192/15x15", "filter/f32/8192/gaussian_2"}));
   EXPECT_EQ(selected({"cpu/scan", "cpu/partition", "cpu/sort"}, device_kind::cuda),
             (names{"cpu/scan/u32/2^26", "cpu/partition/u32/256/2^26", "cpu/sort/u32/2^26"}));
 }
@@ -70,7 +72,10 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
                                                                        "matvec/f32/8192",
                                                                        "matmul/f32/2048",
                                                                        "matmul/bf16/2048",
-                                                                       "matmul/f32/2048/transpose_b"}));
+                                                                       "matmul/f32/2048/transpose_b",
+                                                                       "filter/f32/8192/7x7",
+                                                                       "filter/f32/512/3x3x3",
+                                                                       "filter/f32/8192/gaussian_1"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
 }
