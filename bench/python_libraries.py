@@ -1,4 +1,4 @@
-"""Times the Python package against PyTorch, CuPy and JAX on their own arrays, and prints a Markdown table.
+"""Times the Python package against PyTorch, CuPy, JAX and SciPy on their own arrays, and prints a Markdown table.
 
 Usage: python bench/python_libraries.py [TEXT...], which runs the cases whose row has one of those texts, or all.
 The exit status is 1 if a result is wrong or a bar is missed. docs/performance.md has the method.
@@ -11,12 +11,16 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from types import ModuleType
 from typing import Any
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Or JAX takes most of the GPU's memory.
 
 import cupy
+import cupyx.scipy.ndimage
 import jax
+import numpy as np
+import scipy.ndimage
 import torch
 
 import lanewise as lw
@@ -97,6 +101,29 @@ def matrix_cases(axis: int) -> Iterator[Case]:
     yield Case(name, "PyTorch", partial(lw.cumsum, matrix, axis), partial(torch.cumsum, matrix, axis), right)
 
 
+def filter_cases(rival: str, arrays: ModuleType, ndimage: ModuleType, side: int, bar: float | None) -> Iterator[Case]:
+    """The rival gets its weights on its own device. SciPy uses one thread."""
+    random = np.random.default_rng(1)
+    image = arrays.asarray(random.random((side, side), np.float32))
+
+    def case(name: str, ours: Callable[[], Any], theirs: Callable[[], Any], bar: float | None = None) -> Case:
+        return Case(name, rival, ours, theirs, agrees_with(lambda: torch.from_dlpack(theirs())), bar)
+
+    for taps in (3, 7):
+        weights = random.random((taps, taps), np.float32)
+        yield case(
+            f"`convolve`, {side:,}² f32, {taps} × {taps}",
+            partial(lw.convolve, image, weights),
+            partial(ndimage.convolve, image, arrays.asarray(weights)),
+            bar if taps == 7 else None,
+        )
+    yield case(
+        f"`gaussian_blur`, {side:,}² f32, sigma 2",
+        partial(lw.gaussian_blur, image, 2.0),
+        partial(ndimage.gaussian_filter, image, 2.0),
+    )
+
+
 def all_cases() -> Iterator[Case]:
     yield from vector_cases(2**28, "2^28", torch_bar=1.2, cupy_bar=2.4)
     yield from sort_cases(2**28, "2^28")
@@ -104,6 +131,8 @@ def all_cases() -> Iterator[Case]:
     yield from matrix_cases(1)
     yield from vector_cases(4096, "4,096", torch_bar=1.0, cupy_bar=None)
     yield from sort_cases(4096, "4,096")
+    yield from filter_cases("CuPy", cupy, cupyx.scipy.ndimage, 8192, bar=None)
+    yield from filter_cases("SciPy, on the CPU", np, scipy.ndimage, 2048, bar=4)
 
 
 def seconds_per_call(call: Callable[[], Any], calls: int) -> float:
@@ -127,7 +156,8 @@ def median_seconds(sides: list[Callable[[], Any]]) -> list[float]:
 def main(texts: list[str]) -> int:
     print(
         f"Measured on {torch.cuda.get_device_name()}, with Python {sys.version.split()[0]},"
-        f" PyTorch {torch.__version__}, CuPy {cupy.__version__} and JAX {jax.__version__}.\n\n"
+        f" PyTorch {torch.__version__}, CuPy {cupy.__version__}, JAX {jax.__version__}"
+        f" and SciPy {scipy.__version__}. Lanewise has {lw.devices()[0].processors} CPU threads.\n\n"
         "| Call | Arrays and rival | Ours, µs | Theirs, µs | Ratio | Bar |\n| --- | --- | --- | --- | --- | --- |"
     )
     failed = False

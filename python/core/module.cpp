@@ -16,6 +16,7 @@ void bind_map(nb::module_& module);
 void bind_transpose(nb::module_& module);
 void bind_matmul(nb::module_& module);
 void bind_matvec(nb::module_& module);
+void bind_filter(nb::module_& module);
 void bind_bench(nb::module_& module);
 
 namespace {
@@ -75,5 +76,6 @@ NB_MODULE(_core, module) {
   bind_transpose(module);
   bind_matmul(module);
   bind_matvec(module);
+  bind_filter(module);
   bind_bench(module);
 }

@@ -19,6 +19,7 @@ from . import _core
 from ._bench import BenchResult, bench
 from ._catalog import Device, Variant, devices, patterns, variants
 from ._core import UnsupportedError
+from ._filter import box_blur, convolve, correlate, gaussian_blur
 from ._histogram import histogram
 from ._map import add, multiply
 from ._matmul import matmul, matvec
@@ -42,10 +43,14 @@ __all__ = [
     "argmin",
     "argsort",
     "bench",
+    "box_blur",
+    "convolve",
+    "correlate",
     "cummax",
     "cummin",
     "cumsum",
     "devices",
+    "gaussian_blur",
     "histogram",
     "matmul",
     "matrix_transpose",

@@ -26,6 +26,10 @@ SAMPLES = {
     "merge": (lambda **how: lw.merge(np.sort(KEYS[:70]), np.sort(KEYS[70:]), **how), np.sort(KEYS)),
     "map": (lambda **how: lw.multiply(KEYS, KEYS, **how), KEYS * KEYS),
     "merge_sort": (lambda **how: lw.merge_sort(KEYS, **how), np.sort(KEYS)),
+    "filter": (
+        lambda **how: lw.box_blur(np.full((9, 20), 90, "u1"), 1, mode="constant", **how),
+        np.uint8(np.outer([2, *[3] * 7, 2], [2, *[3] * 18, 2]) * 10),
+    ),
 }
 
 
