@@ -107,7 +107,7 @@ recipe box(int radius) {
   return made;
 }
 
-/// NPP rounds in its own way, and after each pass. So its integers need only be near the CPU's.
+/// NPP rounds down, and after each pass. So its integers need only be near the CPU's.
 workloads::verdict check_levels(const recipe& filter, const any_const_view& in, const any_const_view& out,
                                 const filter_options& options) {
   constexpr double most_levels = 2;
@@ -131,6 +131,8 @@ rival fastest_npp(workbench& bench, const recipe& filter, filter_request request
   std::vector<rival> ways;
   std::vector<timed_call> calls;
   for (const filter_method method : filter.methods) {
+    // These two visit the whole square for each result, which takes seconds if it is large.
+    if ((method == filter_method::gaussian || method == filter_method::box) && filter.window[0] > 17) continue;
     request.method = method;
     ways.push_back(vendor_rival(bench, "npp", request, check, names[static_cast<int>(method)]));
     if (!ways.back().run || filter.methods.size() == 1) return ways.back();
@@ -224,7 +226,7 @@ void add_filter_cases(case_list& cases) {
   }
   add({f32}, volume, gaussian(1, 3));
   add({f32}, shape(3, side / 32), gaussian(2, 3));
-  add({f32}, shape(3, side / 64), gaussian(8, 3));
+  if (gpu) add({f32}, {128, 128, 128}, gaussian(8, 3));  // Checking it needs many cores.
   for (const int radius : {1, 5, 25}) add({f32}, image, box(radius));
   add({u8, 3}, photo, box(2));
   cases.show_ladder_on({"f32/8192/7x7", "f32/512/3x3x3", "f32/8192/gaussian_1"});

@@ -103,7 +103,10 @@ inline tiling tiles_of(const problem& job, int threads, int sum_bytes, int kerne
   tiling tiles{job.batches, {job.depth, job.depth}, {job.height, job.height}, {job.width, job.width}};
   if (deep) tiles.y = cut::evenly(job.height, larger<std::int64_t>(32, 2 * std::int64_t{job.y.count}), group_rows);
   const std::int64_t kept_rows = job.z.count * (job.y.count + (deep ? tiles.y.length : 2 * group_rows));
-  const std::int64_t items = clamped<std::int64_t>(kept_bytes / sum_bytes / kept_rows, 256, 4096);
+  // If each pixel of a row has a cache line of its own, those lines must last until the next rows use the rest of them.
+  const bool scattered = larger(std::abs(job.in.x_stride), std::abs(job.out.x_stride)) > 16 * job.channels;
+  const std::int64_t items =
+      scattered ? kernel_width * job.channels : clamped<std::int64_t>(kept_bytes / sum_bytes / kept_rows, 256, 4096);
   if (job.width * job.channels > items) {
     tiles.x = cut::evenly(job.width, divide_up(items, job.channels), job.channels > 4 ? 1 : kernel_width);
   }
