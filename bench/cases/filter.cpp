@@ -216,7 +216,7 @@ void add_filter_cases(case_list& cases) {
   for (const std::int64_t taps : {3, 5}) add({f32}, volume, convolution({taps, taps, taps}));
   // Long and thin, and batches.
   for (const shape& sides :
-       {shape{16, items / 16}, {items / 16, 16}, {items / 1024, 28, 28}, {items >> 16, 256, 256}}) {
+       {shape{16, items / 16}, {items / 16, 16}, {items / 1024, 28, 28}, {items >> 14, 128, 128}}) {
     add({f32}, sides, convolution({5, 5}));
   }
 
