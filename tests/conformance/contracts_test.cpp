@@ -2,6 +2,7 @@
 #include <map>
 
 #include "conformance/cases.hpp"
+#include "conformance/filter_cases.hpp"
 #include "conformance/map_cases.hpp"
 #include "conformance/matmul_cases.hpp"
 #include "conformance/matvec_cases.hpp"
@@ -22,6 +23,7 @@ std::vector<trial> samples_of(std::string_view pattern) {
                                                                    {"transpose_in_place", transpose_in_place_samples},
                                                                    {"matmul", matmul_samples},
                                                                    {"matvec", matvec_samples},
+                                                                   {"filter", filter_samples},
                                                                    {"reduce", reduce_samples},
                                                                    {"scan", scan_samples},
                                                                    {"select", select_samples},

@@ -21,6 +21,7 @@ struct box {
   int x;
 
   LANEWISE_HOST_DEVICE std::int64_t size() const { return std::int64_t{z} * y * x; }
+  __device__ int index_of(int layer, int row, int column) const { return (layer * y + row) * x + column; }
 };
 
 /// Where a block's tile starts.
@@ -61,6 +62,17 @@ struct tiling {
     return {row / threads.y, row % threads.y, static_cast<int>(threadIdx.x % threads.x)};
   }
 
+  /// Lays the block over a box again and again until it is covered, and calls `visit(place)` where this thread lands.
+  template <class Visit>
+  __device__ void for_own_places(const box& sides, const Visit& visit) const {
+    const box first = thread();
+    for (int z = first.z; z < sides.z; z += threads.z) {
+      for (int y = first.y; y < sides.y; y += threads.y) {
+        for (int x = first.x; x < sides.x; x += threads.x) visit(box{z, y, x});
+      }
+    }
+  }
+
   __device__ tile_corner corner(const problem& job) const {
     const auto channels = static_cast<unsigned>(job.channels);
     const unsigned place = blockIdx.x / channels;
@@ -74,7 +86,7 @@ struct tiling {
 /// A tile as large as the block, in rows of a warp's width.
 inline tiling thread_per_result(const problem& job) {
   const int block_size = block_size_or(job.rung, usual_threads);
-  tiling fitted(job, {block_size, block_size, job.depth * job.height == 1 ? block_size : 32}, block_size);
+  const tiling fitted(job, {block_size, block_size, job.depth * job.height == 1 ? block_size : 32}, block_size);
   return {job, fitted.threads, block_size};
 }
 
@@ -88,17 +100,16 @@ inline tiling tiles_with_side(const problem& job) {
 template <class T>
 class source {
  public:
-  class row {
-   public:
-    __device__ float operator[](int x) const {
-      const std::int64_t column = source_index(left_ + x, job_.width, job_.mode);
-      return filled_ || column < 0 ? static_cast<float>(job_.fill) : first_[column * job_.in.x_stride];
-    }
+  struct row {
+    const problem& job;
+    const T* first;
+    std::int64_t left;
+    bool filled;  ///< It lies in a constant border.
 
-    const problem& job_;
-    const T* first_;
-    std::int64_t left_;
-    bool filled_;
+    __device__ float operator[](int x) const {
+      const std::int64_t column = source_index(left + x, job.width, job.mode);
+      return filled || column < 0 ? static_cast<float>(job.fill) : first[column * job.in.x_stride];
+    }
   };
 
   __device__ source(const problem& job, const tile_corner& corner)
