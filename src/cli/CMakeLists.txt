@@ -16,6 +16,7 @@ target_link_libraries(lanewise_cli_report PUBLIC lanewise_cli_support PRIVATE la
 set(commands
     bench.cpp
     devices.cpp
+    filter.cpp filter_flags.cpp
     histogram.cpp histogram_report.cpp
     info.cpp
     inspect.cpp

@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
-add_executable(cli_tests bench_test.cpp commands_test.cpp failures_test.cpp inspect_test.cpp json_test.cpp
+add_executable(cli_tests bench_test.cpp commands_test.cpp failures_test.cpp filter_test.cpp
+                         inspect_test.cpp json_test.cpp
                          memory_test.cpp report_test.cpp rungs_test.cpp segments_test.cpp shell.cpp sim_test.cpp
                          sort_test.cpp select_test.cpp merge_test.cpp map_test.cpp matmul_test.cpp transpose_test.cpp
                          matvec_test.cpp)

@@ -1,5 +1,7 @@
 // Convolution and blurs on every variant: each type, border and layout, and sizes around each path of the tuned
 // kernels.
+#include <cmath>
+
 #include "conformance/filter_suite.hpp"
 #include "harness/settings.hpp"
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "patterns/clip_counter.hpp"
 #include "patterns/pixels.hpp"
 #include "runtime/message.hpp"
 
@@ -19,20 +20,6 @@ constexpr std::int64_t lines_for_an_image = 32;
 void check_pixels(const char* operation, const char* name, dtype type) {
   if (is_pixel_type(type)) return;
   throw type_error(message(operation, ": ", name, " is ", type, "; it must be u8, u16, f32 or f64"));
-}
-
-void check_clipped(const context& ctx, const char* operation, const argument& in, const argument& out,
-                   const filter_options& options) {
-  const dtype type = options.clipped.type();
-  if (type != dtype::i64 && type != dtype::u64) {
-    throw type_error(message(operation, ": clipped is ", type, "; it must be i64 or u64"));
-  }
-  const argument clipped("clipped", options.clipped);
-  check_size(operation, clipped, 1, "for the number of results that do not fit");
-  check_output(ctx, operation, clipped);
-  check_disjoint(operation, in, clipped);
-  check_disjoint(operation, out, clipped);
-  check_workspace(operation, options.workspace, {clipped});
 }
 
 /// One axis of both arrays.
@@ -82,7 +69,7 @@ kernel_use check_call(const context& ctx, const char* operation, const any_const
   check_output(ctx, operation, result);
   check_disjoint(operation, source, result);
   check_workspace(operation, options.workspace, {source, result});
-  if (options.clipped.given()) check_clipped(ctx, operation, source, result, options);
+  check_clip_counter(ctx, operation, options.clipped, source, result, options.workspace);
 
   if (options.border > border::constant) {
     throw value_error(message(operation, ": border is ", static_cast<int>(options.border),

@@ -13,14 +13,14 @@ extern const variant<problem> tiled;
 namespace {
 
 constexpr int axis_count = 3;
-constexpr taps problem::* axes[axis_count] = {&problem::x, &problem::y, &problem::z};
 
 /// The blur along one axis alone. The factors add up to 1, so a constant border is the same for every pass.
 problem pass_along(const problem& job, int axis) {
   problem pass = job;
-  pass.z = pass.y = pass.x = {};
-  pass.*axes[axis] = job.*axes[axis];
-  pass.weights = (job.*axes[axis]).factors;
+  pass.x = axis == 0 ? job.x : taps{};
+  pass.y = axis == 1 ? job.y : taps{};
+  pass.z = axis == 2 ? job.z : taps{};
+  pass.weights = (axis == 0 ? job.x : axis == 1 ? job.y : job.z).factors;
   return pass;
 }
 
