@@ -1,4 +1,7 @@
-add_executable(io_tests narrow_floats_test.cpp npy_test.cpp output_test.cpp text_test.cpp)
-target_link_libraries(io_tests PRIVATE lanewise_io GTest::gtest_main)
+find_package(JPEG REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_executable(io_tests jpeg_test.cpp png_test.cpp narrow_floats_test.cpp npy_test.cpp output_test.cpp text_test.cpp)
+target_link_libraries(io_tests PRIVATE lanewise_io JPEG::JPEG ZLIB::ZLIB GTest::gtest_main)
 target_compile_options(io_tests PRIVATE -O0)
 add_test(NAME io COMMAND io_tests)
