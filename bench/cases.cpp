@@ -14,6 +14,7 @@ using detail::message;
 using case_adder = void(case_list&);
 case_adder add_reduce_cases, add_segmented_reduce_cases, add_scan_cases, add_segmented_scan_cases, add_histogram_cases,
     add_partition_cases, add_sort_cases, add_merge_cases, add_merge_sort_cases, add_select_cases;
+case_adder add_grayscale_cases;
 case_adder add_map_cases, add_transpose_cases, add_matvec_cases, add_matmul_cases;
 case_adder add_filter_cases;
 
@@ -35,6 +36,7 @@ constexpr std::pair<std::string_view, case_adder*> patterns[] = {
     {"matvec", add_matvec_cases},
     {"matmul", add_matmul_cases},
     {"filter", add_filter_cases},
+    {"grayscale", add_grayscale_cases},
 };
 
 constexpr std::string_view cpu_prefix = "cpu/";

@@ -17,6 +17,7 @@ void bind_transpose(nb::module_& module);
 void bind_matmul(nb::module_& module);
 void bind_matvec(nb::module_& module);
 void bind_filter(nb::module_& module);
+void bind_grayscale(nb::module_& module);
 void bind_bench(nb::module_& module);
 
 namespace {
@@ -40,7 +41,10 @@ void bind_errors(nb::module_& module) {
 
 void bind_catalog(nb::module_& module) {
   nb::class_<device_info>(module, "DeviceInfo")
-      .def_prop_ro("place", [](const device_info& device) { return place{device.kind, device.index}; })
+      .def_prop_ro("place",
+                   [](const device_info& device) {
+                     return place{device.kind, device.index};
+                   })
       .def_ro("name", &device_info::name)
       .def_ro("processors", &device_info::processors)
       .def_ro("memory_bytes", &device_info::memory_bytes);
@@ -77,5 +81,6 @@ NB_MODULE(_core, module) {
   bind_matmul(module);
   bind_matvec(module);
   bind_filter(module);
+  bind_grayscale(module);
   bind_bench(module);
 }

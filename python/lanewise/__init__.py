@@ -20,6 +20,7 @@ from ._bench import BenchResult, bench
 from ._catalog import Device, Variant, devices, patterns, variants
 from ._core import UnsupportedError
 from ._filter import box_blur, convolve, correlate, gaussian_blur
+from ._grayscale import grayscale
 from ._histogram import histogram
 from ._map import add, multiply
 from ._matmul import matmul, matvec
@@ -51,6 +52,7 @@ __all__ = [
     "cumsum",
     "devices",
     "gaussian_blur",
+    "grayscale",
     "histogram",
     "matmul",
     "matrix_transpose",

@@ -17,6 +17,7 @@ set(commands
     bench.cpp
     devices.cpp
     filter.cpp filter_flags.cpp
+    grayscale.cpp
     histogram.cpp histogram_report.cpp
     info.cpp
     inspect.cpp

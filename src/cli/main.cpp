@@ -11,7 +11,7 @@ namespace lanewise::cli {
 std::unique_ptr<computing_command> make_reduce(), make_scan(), make_histogram(), make_partition(), make_sort(),
     make_merge(), make_merge_sort(), make_select(), make_unique_command();
 std::unique_ptr<computing_command> make_map(), make_transpose(), make_transpose_in_place(), make_matvec(),
-    make_matmul(), make_filter();
+    make_matmul(), make_grayscale(), make_filter();
 std::unique_ptr<command> make_list(), make_info(), make_devices(), make_bench(),
     make_inspect(std::vector<std::unique_ptr<computing_command>> patterns);
 
@@ -20,9 +20,9 @@ namespace {
 template <class Command>
 std::vector<std::unique_ptr<Command>> computing_commands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {make_reduce, make_scan, make_histogram, make_partition, make_sort, make_merge, make_merge_sort, make_select,
-        make_unique_command, make_map, make_transpose, make_transpose_in_place, make_matvec, make_matmul, make_filter})
+  for (const auto make : {make_reduce, make_scan, make_histogram, make_partition, make_sort, make_merge,
+                          make_merge_sort, make_select, make_unique_command, make_map, make_transpose,
+                          make_transpose_in_place, make_matvec, make_matmul, make_grayscale, make_filter})
     commands.push_back(make());
   return commands;
 }

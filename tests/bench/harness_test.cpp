@@ -75,7 +75,8 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
                                                                        "matmul/f32/2048/transpose_b",
                                                                        "filter/f32/8192/7x7",
                                                                        "filter/f32/512/3x3x3",
-                                                                       "filter/f32/8192/gaussian_1"}));
+                                                                       "filter/f32/8192/gaussian_1",
+                                                                       "grayscale/u8/8192"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
 }

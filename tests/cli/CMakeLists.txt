@@ -1,11 +1,13 @@
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_executable(cli_tests bench_test.cpp commands_test.cpp failures_test.cpp filter_test.cpp
                          inspect_test.cpp json_test.cpp
                          memory_test.cpp report_test.cpp rungs_test.cpp segments_test.cpp shell.cpp sim_test.cpp
                          sort_test.cpp select_test.cpp merge_test.cpp map_test.cpp matmul_test.cpp transpose_test.cpp
                          matvec_test.cpp)
-target_link_libraries(cli_tests PRIVATE lanewise_cli_report nlohmann_json::nlohmann_json GTest::gtest_main)
+target_link_libraries(cli_tests PRIVATE lanewise_cli_report nlohmann_json::nlohmann_json ZLIB::ZLIB GTest::gtest_main)
 target_compile_options(cli_tests PRIVATE -O0)
 add_dependencies(cli_tests lanewise_cli)
+target_sources(cli_tests PRIVATE grayscale_test.cpp images_test.cpp)
 add_test(NAME cli COMMAND cli_tests)

@@ -3,6 +3,7 @@
 
 #include "conformance/cases.hpp"
 #include "conformance/filter_cases.hpp"
+#include "conformance/grayscale_cases.hpp"
 #include "conformance/map_cases.hpp"
 #include "conformance/matmul_cases.hpp"
 #include "conformance/matvec_cases.hpp"
@@ -28,6 +29,7 @@ std::vector<trial> samples_of(std::string_view pattern) {
                                                                    {"scan", scan_samples},
                                                                    {"select", select_samples},
                                                                    {"histogram", histogram_samples},
+                                                                   {"grayscale", grayscale_samples},
                                                                    {"partition", partition_samples},
                                                                    {"sort", sort_samples},
                                                                    {"stencil", stencil_samples},
