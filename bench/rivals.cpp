@@ -42,7 +42,9 @@ std::string& baseline_folder() {
   return folder;
 }
 
-bool is_copy(std::string_view rival_name) { return rival_name == device_copy || rival_name == threaded_copy; }
+bool is_copy(std::string_view rival_name) {
+  return rival_name.starts_with(device_copy) || rival_name.starts_with(threaded_copy);
+}
 
 rival load_rival(workbench& bench, std::string_view vendor, const char* symbol,
                  const std::function<const char*(void*, baseline_setting*)>& invoke) {

@@ -76,7 +76,10 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
                                                                        "filter/f32/8192/7x7",
                                                                        "filter/f32/512/3x3x3",
                                                                        "filter/f32/8192/gaussian_1",
-                                                                       "grayscale/u8/8192"}));
+                                                                       "grayscale/u8/8192",
+                                                                       "stencil/f32/512/7pt",
+                                                                       "stencil/f32/512/7pt/64steps",
+                                                                       "stencil/f32/512/25pt"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
 }

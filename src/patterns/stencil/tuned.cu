@@ -1,15 +1,15 @@
-// The shipped stencil.
-#include <lanewise/detail/launch.cuh>
-
-#include "patterns/stencil/problem.hpp"
+// The shipped stencil: the kernel of single_steps.cu, with several steps in a pass wherever that is faster.
+#include "patterns/stencil/tuned/fusing.cuh"
+#include "patterns/stencil/tuned/policy.cuh"
 
 namespace lanewise::patterns::stencil::inline LANEWISE_BACKEND {
 
-extern const variant<problem> basic;
+pass_launcher single_step;  // In single_steps.cu, so that its kernels are compiled once.
 
-extern const variant<problem> tuned{.name = "tuned",
-                                    .idea = "A thread makes one cell from global memory.",
-                                    .improves_on = "register_tiled",
-                                    .run = [](call& run, const problem& job) { basic.run(run, job); }};
+extern const variant<problem> tuned{
+    .name = "tuned",
+    .idea = "Planes pass through several steps in registers before they go back to memory.",
+    .improves_on = "single_steps",
+    .run = [](call& run, const problem& job) { fuse_steps<stencil_policy>(run, job, single_step); }};
 
 }  // namespace lanewise::patterns::stencil::inline LANEWISE_BACKEND
