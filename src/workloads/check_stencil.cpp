@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "patterns/stencil/describe.hpp"
 #include "patterns/stencil/passes.hpp"
 #include "patterns/stencil/reference.hpp"
 #include "runtime/message.hpp"
@@ -19,23 +20,10 @@ array stepped(const items& start, std::span<const std::int64_t> extents, const s
               std::int64_t steps) {
   const context host = context::cpu();
   array result(host, start.type, shape(extents.begin(), extents.end()));
-  const std::int64_t width = extents.back();
-  const std::int64_t height = extents[extents.size() - 2];
-  problem job{.in = {start.data, height * width, width},
-              .out = {result.bytes().data(), height * width, width},
-              .type = start.type,
-              .dimensions = static_cast<int>(extents.size()),
-              .depth = start.size / (height * width),
-              .height = height,
-              .width = width,
-              .radius = static_cast<int>(weights.size()) - 1,
-              .weights = {},
-              .steps = steps,
-              .rung = {}};
-  std::ranges::copy(weights, job.weights);
+  const problem job = patterns::stencil::problem_of({start.data, start.type, extents}, result.view(), weights, {.steps = steps});
   detail::execute(host, "check", {}, [&](detail::call& run) {
     for_each_pass(run, job, steps, [&](const problem& pass) {
-      for_pieces(job.depth * height, detail::divide_up(chunk, width),
+      for_pieces(job.depth * job.height, detail::divide_up(chunk, job.width),
                  [&](std::int64_t first, std::int64_t count) { step_rows(pass, first, count); });
     });
   });

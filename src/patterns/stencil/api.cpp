@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "patterns/stencil/problem.hpp"
+#include "patterns/stencil/describe.hpp"
 #include "patterns/transpose/checks.hpp"
 #include "runtime/ladder.hpp"
 #include "runtime/message.hpp"
@@ -56,11 +56,6 @@ void check_rule(dtype type, const std::vector<double>& weights, std::int64_t ste
   if (steps < 0) throw value_error(message(operation, ": steps is ", steps, "; give 0 or more"));
 }
 
-template <class Void>
-grid<Void> grid_of(const erased_view<Void>& array) {
-  return {array.data(), array.rank() == 3 ? array.strides()[0] : 0, array.strides()[array.rank() - 2]};
-}
-
 bool has_dense_rows(const any_const_view& array) { return array.strides().back() == 1; }
 
 /// With any strides. A copy is the transpose into an array that is seen the other way round.
@@ -90,20 +85,8 @@ auto body_of(const context& ctx, const any_const_view& in, const any_view& out, 
              const stencil_options& options) {
   check_arrays(ctx, in, out, options.workspace);
   check_rule(in.type(), weights, options.steps);
-  const std::span<const std::int64_t> extents = in.extents();
-  problem job{.in = grid_of(in),
-              .out = grid_of(out),
-              .type = in.type(),
-              .dimensions = in.rank(),
-              .depth = in.rank() == 3 ? extents[0] : 1,
-              .height = extents[in.rank() - 2],
-              .width = extents.back(),
-              .radius = static_cast<int>(weights.size()) - 1,
-              .weights = {},
-              .steps = options.steps,
-              .rung = {options.block_size, options.tile}};
-  std::ranges::copy(weights, job.weights);
-  const bool changes = job.steps > 0 && std::ranges::min(extents) > 2 * job.radius;
+  const problem job = problem_of(in, out, weights, options);
+  const bool changes = job.steps > 0 && std::ranges::min(in.extents()) > 2 * job.radius;
 
   return [&ctx, &in, &out, job, changes, chosen = plan(ctx, operation, rungs(), options.variant, job)](call& run) {
     if (!changes) return copy_cells(ctx, run, in, out);
