@@ -18,6 +18,7 @@ void bind_matmul(nb::module_& module);
 void bind_matvec(nb::module_& module);
 void bind_filter(nb::module_& module);
 void bind_grayscale(nb::module_& module);
+void bind_stencil(nb::module_& module);
 void bind_bench(nb::module_& module);
 
 namespace {
@@ -82,5 +83,6 @@ NB_MODULE(_core, module) {
   bind_matvec(module);
   bind_filter(module);
   bind_grayscale(module);
+  bind_stencil(module);
   bind_bench(module);
 }

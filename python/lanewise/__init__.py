@@ -30,6 +30,7 @@ from ._reduce import argmax, argmin, max, min, sum
 from ._scan import cummax, cummin, cumsum
 from ._select import run_length_encode, select_flagged, select_where, unique_consecutive
 from ._sort import argsort, sort, sort_pairs
+from ._stencil import stencil
 from ._transpose import matrix_transpose, transpose, transpose_in_place
 
 __version__: str = _core.version()
@@ -72,6 +73,7 @@ __all__ = [
     "select_where",
     "sort",
     "sort_pairs",
+    "stencil",
     "sum",
     "transpose",
     "transpose_in_place",

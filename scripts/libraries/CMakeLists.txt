@@ -15,6 +15,7 @@ need(command libomp-dev OpenMP) # g++ brings its own; clang does not.
 need(command libcli11-dev CLI11 2.1)
 need(command libfmt-dev fmt)
 need(command nlohmann-json3-dev nlohmann_json)
+need(command libgif-dev GIF 5.1)
 need(command libjpeg-dev JPEG)
 need(command libpng-dev PNG)
 need(command zlib1g-dev ZLIB)

@@ -32,10 +32,11 @@ set(commands
     scan.cpp
     select.cpp
     sort.cpp
+    stencil.cpp stepping.cpp heat.cpp heat_flags.cpp
     transpose.cpp)
 add_executable(lanewise_cli ${commands} main.cpp parser.cpp)
 set_target_properties(lanewise_cli PROPERTIES OUTPUT_NAME lanewise)
-target_link_libraries(lanewise_cli PRIVATE lanewise_cli_report lanewise_bench lanewise_plot CLI11::CLI11)
+target_link_libraries(lanewise_cli PRIVATE lanewise_cli_report lanewise_bench lanewise_heat lanewise_plot CLI11::CLI11)
 if(TARGET lanewise_sim_program)
   target_link_libraries(lanewise_cli PRIVATE lanewise_sim_program)
 else()

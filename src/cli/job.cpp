@@ -211,7 +211,8 @@ void job::compute(const std::function<void()>& work, const std::function<void()>
   const bool warm_up = timed_runs() > 0 && !simulated();
   std::vector<double> runs(std::max(1, timed_runs()) + (warm_up ? 1 : 0));
   for (std::size_t run = 0; run < runs.size(); ++run) {
-    if (run > 0) io::advance(bar.meter(), run, runs.size());
+    advance_ = [&, run](double share) { io::advance(bar.meter(), run + share, runs.size()); };
+    if (run > 0) advance(0);
     if (reload) {
       times_.copy_in = 0;
       const stopwatch copying(times_.copy_in);
@@ -227,6 +228,7 @@ void job::compute(const std::function<void()>& work, const std::function<void()>
       throw;
     }
   }
+  advance_ = nullptr;
   if (warm_up) runs.erase(runs.begin());
   std::ranges::sort(runs);
   times_.compute = (runs[(runs.size() - 1) / 2] + runs[runs.size() / 2]) / 2;
@@ -240,6 +242,8 @@ void job::compute(const std::function<void()>& work, const std::function<void()>
   }
   device_.synchronize();
 }
+
+void job::advance(double share) const { advance_(share); }
 
 void job::note_warnings() {
   if (!simulated() || flags_.inspected != nullptr) return;

@@ -67,6 +67,9 @@ class job {
   /// before each call. Throws at a simulated fault.
   void compute(const std::function<void()>& work, const std::function<void()>& reload = {});
 
+  /// From within that work: how much of it is done, from 0 to 1.
+  void advance(double share) const;
+
   /// "in 1.234 ms", with a warning if that was the simulator's time.
   std::string compute_time() const;
 
@@ -112,6 +115,7 @@ class job {
   json& report_;  ///< That, or the inspection's.
   milliseconds times_;
   std::optional<io::colour_tags> input_colour_;
+  std::function<void(double)> advance_;  ///< Set while it computes.
   bool stdin_read_ = false;
 };
 

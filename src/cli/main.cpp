@@ -11,8 +11,8 @@ namespace lanewise::cli {
 std::unique_ptr<computing_command> make_reduce(), make_scan(), make_histogram(), make_partition(), make_sort(),
     make_merge(), make_merge_sort(), make_select(), make_unique_command();
 std::unique_ptr<computing_command> make_map(), make_transpose(), make_transpose_in_place(), make_matvec(),
-    make_matmul(), make_grayscale(), make_filter();
-std::unique_ptr<command> make_list(), make_info(), make_devices(), make_bench(),
+    make_matmul(), make_grayscale(), make_filter(), make_stencil();
+std::unique_ptr<command> make_heat(), make_list(), make_info(), make_devices(), make_bench(),
     make_inspect(std::vector<std::unique_ptr<computing_command>> patterns);
 
 namespace {
@@ -22,7 +22,7 @@ std::vector<std::unique_ptr<Command>> computing_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make : {make_reduce, make_scan, make_histogram, make_partition, make_sort, make_merge,
                           make_merge_sort, make_select, make_unique_command, make_map, make_transpose,
-                          make_transpose_in_place, make_matvec, make_matmul, make_grayscale, make_filter})
+                          make_transpose_in_place, make_matvec, make_matmul, make_grayscale, make_filter, make_stencil})
     commands.push_back(make());
   return commands;
 }
@@ -30,6 +30,7 @@ std::vector<std::unique_ptr<Command>> computing_commands() {
 void run(int count, const char* const* words) {
   // In the order of `lanewise --help`.
   std::vector<std::unique_ptr<command>> commands = computing_commands<command>();
+  commands.push_back(make_heat());
   commands.push_back(make_inspect(computing_commands<computing_command>()));
   for (const auto make : {make_list, make_info, make_devices, make_bench}) commands.push_back(make());
   if (command* chosen = parse_command_line(commands, count, words)) chosen->run();

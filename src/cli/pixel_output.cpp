@@ -66,10 +66,10 @@ any_view pixel_output::clip_counter(job& work) {
 
 std::int64_t pixel_output::clipped() const { return counter_ ? counter_->items<std::int64_t>()[0] : 0; }
 
-void pixel_output::save(job& work, const array& result) {
+void pixel_output::save(job& work, const array& result, dtype input) {
   std::optional<array> rounded;
   if (is_image_ && !fits_an_image(result.type())) {
-    rounded = io::to_pixels(result, wanted_type_.value_or(dtype::u8), clipped_on_saving_);
+    rounded = io::to_pixels(result, result_type(input), clipped_on_saving_);
     work.note(fmt::format("an image cannot hold {}, so the values are rounded to {}", name_of(result.type()),
                           name_of(rounded->type())));
   }

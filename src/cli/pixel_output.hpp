@@ -33,7 +33,8 @@ class pixel_output {
   std::int64_t clipped() const;
 
   /// Rounds and saturates whatever an image cannot hold, and notes all the clipping, with or without a file.
-  void save(job& work, const array& result);
+  /// Floats get the depth that `result_type` gives for that `input`.
+  void save(job& work, const array& result, dtype input = dtype::u8);
 
   /// Sets "clipped".
   void describe(json& report) const;

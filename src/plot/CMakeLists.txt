@@ -1,4 +1,4 @@
 find_package(fmt REQUIRED)
 
-add_library(lanewise_plot STATIC bar_chart.cpp line_chart.cpp svg.cpp)
+add_library(lanewise_plot STATIC bar_chart.cpp canvas.cpp colour_scale.cpp field_picture.cpp line_chart.cpp svg.cpp)
 target_link_libraries(lanewise_plot PUBLIC lanewise_internal PRIVATE fmt::fmt)

@@ -4,7 +4,7 @@
 configure_parent() {
   # The checks for leaks need a parent that sets nothing itself.
   CXXFLAGS="" CMAKE_BUILD_TYPE="" configure "${here:?}/parent" "-DREPOSITORY=file://${work:?}/repository" \
-    -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,fmt,nlohmann_json,JPEG,PNG,ZLIB,GTest,TBB}=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
+    -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,fmt,nlohmann_json,GIF,JPEG,PNG,ZLIB,GTest,TBB}=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
 }
 
 check_bare_copy() {

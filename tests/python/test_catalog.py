@@ -17,6 +17,10 @@ SAMPLES = {
     "select": (lambda **how: lw.select_where(KEYS, "<", 100, **how), KEYS[KEYS < 100]),
     "grayscale": (lambda **how: lw.grayscale(KEYS.astype("u1").reshape(50, 4), (0, 1, 0), **how), KEYS[1::4].astype("u1")),
     "sort": (lambda **how: lw.sort(KEYS, **how), np.sort(KEYS)),
+    "stencil": (
+        lambda **how: lw.stencil(GRID, (2, 0), **how),
+        GRID * np.pad(np.full((8, 18), 2, "f4"), 1, constant_values=1),
+    ),
     "transpose": (lambda **how: lw.transpose(KEYS.reshape(8, 25), **how), KEYS.reshape(8, 25).T),
     "transpose_in_place": (
         lambda **how: lw.transpose_in_place(KEYS.reshape(2, 10, 10).copy(), **how),

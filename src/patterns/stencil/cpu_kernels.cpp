@@ -36,37 +36,14 @@ inline void make_row(const T* given_weights, const T* const* given_slices, std::
   }
 }
 
-template <class Sweep, class T>
-[[gnu::flatten]] void portable_row(const T* weights, const T* const* slices, std::int64_t y_stride, T* out, int count, const T* ahead) {
-  make_row<Sweep, 16>(weights, slices, y_stride, out, count, ahead);
-}
-
-#ifdef __x86_64__
-template <class Sweep, class T>
-[[gnu::flatten, gnu::target("avx2,fma")]] void avx2_row(const T* weights, const T* const* slices, std::int64_t y_stride,
-                                                        T* out, int count, const T* ahead) {
-  make_row<Sweep, 32>(weights, slices, y_stride, out, count, ahead);
-}
-
-template <class Sweep, class T>
-[[gnu::flatten, gnu::target("avx512f,fma")]] void avx512_row(const T* weights, const T* const* slices,
-                                                             std::int64_t y_stride, T* out, int count, const T* ahead) {
-  make_row<Sweep, 64>(weights, slices, y_stride, out, count, ahead);
-}
-#endif
-
 }  // namespace
 
 template <class T>
-row_kernel<T> row_kernel_for([[maybe_unused]] instruction_set set, const problem& job) {
+row_kernel<T> row_kernel_for(instruction_set set, const problem& job) {
   row_kernel<T> chosen = nullptr;
   with_sweep(job, [&]<class Sweep>(const Sweep& /*step*/) {
     if constexpr (std::is_same_v<typename Sweep::item, T>) {
-      chosen = portable_row<Sweep, T>;
-#ifdef __x86_64__
-      if (set == instruction_set::avx2) chosen = avx2_row<Sweep, T>;
-      if (set == instruction_set::avx512) chosen = avx512_row<Sweep, T>;
-#endif
+      with_instructions(set, [&]<class Set>(Set) { chosen = Set::template compiled<make_row<Sweep, Set::bytes, T>>; });
     }
   });
   return chosen;
