@@ -130,7 +130,7 @@ class heat_command final : public command {
     const std::int64_t updates = std::int64_t{1} << (simulated(work) ? 20 : 34);
     const std::int64_t cells = std::max<std::int64_t>(any_const_view(nullptr, dtype::f32, extents).size(), 1024);
     return flags_.settle_time(heat::usual_duration(start(), flags_.method, extents),
-                              std::max<std::int64_t>(updates / cells, simulated(work) ? 1 : 59));
+                              std::max<std::int64_t>(updates / cells, simulated(work) ? 1 : flags_.frames - 1));
   }
 
   /// Diffusion makes no new extremes, so this serves every frame.
@@ -142,6 +142,8 @@ class heat_command final : public command {
 
   array diffuse(job& work, const array& initial, const timeline& time, film& frames) const {
     const std::vector<double> weights = flags_.method.weights(time.time_step, initial.type());
+    if (const double exact = flags_.method.weights(time.time_step, dtype::f64)[1]; weights[1] < 0.999 * exact)
+      work.note("warning: the time step is too small for the precision of f32; give a larger one, or --dtype f64");
     array field(context::cpu(), initial.type(), initial.extents());
     const any_const_view in = work.input_view(initial);
     const any_view out = work.output_view(field);

@@ -48,7 +48,7 @@ void heat_flags::declare(options& arguments) {
   arguments.text("-o,--output", "FILE", ".gif is the animation, and .png its last frame; .npy or text is the last field",
                  common.output);
   arguments.text("--field-out", "FILE", "The last field too: .npy or text", field_output);
-  arguments.integer("--frames", "N", "Of the animation, with the first and last (default 60)", frames, 2, 1000);
+  arguments.integer("--frames", "N", "Of the animation, with the first and last (default 41)", frames, 2, 1000);
   arguments.add("--range", "LO HI", "The ends of the colour scale (default: those of the initial state)", 2,
                 [this](const options::words& given) {
                   scale = {options::parse_real("--range", given[0]), options::parse_real("--range", given[1])};

@@ -24,7 +24,7 @@ struct heat_flags {
   std::optional<dtype> type;
   std::optional<double> time_step, duration;
   std::optional<std::int64_t> steps;
-  int frames = 60;
+  int frames = 41;
   std::optional<plot::colour_scale> scale;
   std::string field_output;
 

@@ -41,6 +41,8 @@ array as_grid(job& work, array input, std::optional<dtype> wanted) {
     if (type == dtype::f32) std::ranges::copy(input.items<T>(), grid.items<float>().begin());
     if (type == dtype::f64) std::ranges::copy(input.items<T>(), grid.items<double>().begin());
   });
+  if (own == dtype::f64 && !all_finite(grid) && all_finite(input))
+    throw value_error("the input has a value past the range of f32; leave it as f64");
   return grid;
 }
 

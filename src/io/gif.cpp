@@ -11,7 +11,7 @@ namespace lanewise::io {
 namespace {
 
 // In hundredths of a second.
-constexpr int usual_delay = 6;
+constexpr int usual_delay = 8;
 constexpr int resting_delay = 80;
 
 /// giflib is C, so no exception may pass through it. Its bytes wait in a string, to be written between its calls.
