@@ -173,6 +173,8 @@ class heat_command final : public command {
     if (generated && heat::has_solution(start())) {
       const double worst = heat::error_at(time.duration(), start(), method, field);
       work.note(fmt::format("the largest difference from the analytic solution is {:.3g}", worst));
+      if (start() == heat::preset::sine && method.radius > 1)
+        work.note("with a radius above 1, heat crosses the walls to first order only; a gaussian shows the full order");
       error = worst;
     }
     if (flags_.common.output.empty() && !flags_.common.as_json) work.note("add -o heat.gif to write the animation");

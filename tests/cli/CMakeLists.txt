@@ -11,3 +11,8 @@ target_compile_options(cli_tests PRIVATE -O0)
 add_dependencies(cli_tests lanewise_cli)
 target_sources(cli_tests PRIVATE grayscale_test.cpp images_test.cpp)
 add_test(NAME cli COMMAND cli_tests)
+
+# `stencil` and `heat`, whose animations are decoded again.
+find_package(GIF 5.1 REQUIRED)
+target_sources(cli_tests PRIVATE stencil_test.cpp heat_test.cpp heat_pictures_test.cpp)
+target_link_libraries(cli_tests PRIVATE lanewise_heat lanewise_plot GIF::GIF)
