@@ -42,10 +42,7 @@ void bind_errors(nb::module_& module) {
 
 void bind_catalog(nb::module_& module) {
   nb::class_<device_info>(module, "DeviceInfo")
-      .def_prop_ro("place",
-                   [](const device_info& device) {
-                     return place{device.kind, device.index};
-                   })
+      .def_prop_ro("place", [](const device_info& device) { return place{device.kind, device.index}; })
       .def_ro("name", &device_info::name)
       .def_ro("processors", &device_info::processors)
       .def_ro("memory_bytes", &device_info::memory_bytes);

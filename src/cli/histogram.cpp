@@ -131,7 +131,7 @@ class histogram_command final : public computing_command {
       return input;
     }
     const int channels = io::channels_of(input.extents());
-    if (channel_ >= channels) {
+    if (channel_ && *channel_ >= channels) {
       io::refuse(flags_.input, "is {}, so it has no channel {}; the last is {}", io::name_of_channels(channels),
                  *channel_, channels - 1);
     }

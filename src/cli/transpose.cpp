@@ -50,11 +50,8 @@ class transpose_command final : public computing_command {
     const context& device = work.device();
     void* const out = work.output_view(result).data();
     if (in_place_) {
-      work.compute(
-          [&] {
-            transpose_in_place(device, {out, input.type(), extents}, chosen);
-          },
-          [&] { device.backend().copy(input.bytes().data(), out, input.bytes().size()); });
+      work.compute([&] { transpose_in_place(device, {out, input.type(), extents}, chosen); },
+                   [&] { device.backend().copy(input.bytes().data(), out, input.bytes().size()); });
     } else {
       const any_const_view in(work.input_view(input).data(), input.type(), extents);
       work.compute([&] { transpose(device, in, {out, input.type(), swapped}, chosen); });

@@ -35,7 +35,7 @@ input_file::input_file(const std::string& path, progress* meter)
   if (!stream_) throw std::bad_alloc();
   gzbuffer(stream_.get(), 1 << 17);
 
-  struct stat status {};
+  struct stat status{};
   fstat(descriptor, &status);
   if (S_ISDIR(status.st_mode)) refuse(name_, "is a directory; name a file");
   if (S_ISREG(status.st_mode) && status.st_size > 0) stored_bytes_ = status.st_size - lseek(descriptor, 0, SEEK_CUR);

@@ -212,9 +212,8 @@ TEST(grayscale_errors, name_the_argument_and_the_fix) {
   std::vector<float> in(64), out(64);
   const auto refused = [&](std::string_view phrase, const shape& colours, const shape& grey,
                            const grayscale_options& options = {}) {
-    expect_refusal<value_error>({"grayscale: ", phrase}, [&] {
-      grayscale(ctx, {in.data(), f32, colours}, {out.data(), f32, grey}, options);
-    });
+    expect_refusal<value_error>({"grayscale: ", phrase},
+                                [&] { grayscale(ctx, {in.data(), f32, colours}, {out.data(), f32, grey}, options); });
   };
   refused("in has shape (3, 5); its last axis must hold red", {3, 5}, {3});
   refused("in has shape ()", {}, {});

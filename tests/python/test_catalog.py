@@ -15,7 +15,10 @@ SAMPLES = {
     "histogram": (lambda **how: lw.histogram(KEYS.astype("f4"), 8, (0, 256), **how)[0], np.bincount(KEYS // 32)),
     "partition": (lambda **how: lw.radix_partition(KEYS, 4, **how)[0] % 4, np.sort(KEYS % 4)),
     "select": (lambda **how: lw.select_where(KEYS, "<", 100, **how), KEYS[KEYS < 100]),
-    "grayscale": (lambda **how: lw.grayscale(KEYS.astype("u1").reshape(50, 4), (0, 1, 0), **how), KEYS[1::4].astype("u1")),
+    "grayscale": (
+        lambda **how: lw.grayscale(KEYS.astype("u1").reshape(50, 4), (0, 1, 0), **how),
+        KEYS[1::4].astype("u1"),
+    ),
     "sort": (lambda **how: lw.sort(KEYS, **how), np.sort(KEYS)),
     "stencil": (
         lambda **how: lw.stencil(GRID, (2, 0), **how),

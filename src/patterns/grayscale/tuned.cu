@@ -47,7 +47,7 @@ struct window {
 
   __device__ static unpacked<T, Count> load(const T* items) {
     const int shift = bytes_past_boundary(items);
-    const auto* aligned = reinterpret_cast<const unsigned*>(items - shift / sizeof(T));
+    const auto* aligned = reinterpret_cast<const unsigned*>(reinterpret_cast<const char*>(items) - shift);
     unsigned held[words + pack_words] = {};
 #pragma unroll
     for (int word = 0; word <= words; word += pack_words) {
@@ -156,17 +156,18 @@ __global__ void __launch_bounds__(threads) convert_groups(const problem job, con
   std::int64_t index = std::int64_t{blockIdx.x} * threads + threadIdx.x;
   const auto* in = static_cast<const In*>(job.in.first);
   auto* out = static_cast<Out*>(job.out.first);
+  std::int64_t in_row = 0, out_row = 0;
   if (all.count > 1) {
     const std::int64_t row = smaller(index / all.groups_in_each, all.count - 1);  // Spare threads are past its end.
     index -= row * all.groups_in_each;
-    in += all.in(row);
-    out += all.out(row);
+    in_row = all.in(row);
+    out_row = all.out(row);
   }
   // Groups start on the output's boundaries, so the first may start before the row.
-  const int lead = reinterpret_cast<std::uintptr_t>(out) % pack_bytes / (sizeof(Out) * Layout::results);
+  const int lead = reinterpret_cast<std::uintptr_t>(out + out_row) % pack_bytes / (sizeof(Out) * Layout::results);
   const std::int64_t column = index * mine::pixels - lead;
-  const In* red = in + column * Layout::step;
-  Out* grey = out + column * Layout::results;
+  const In* red = in + in_row + column * Layout::step;
+  Out* grey = out + out_row + column * Layout::results;
   const bool whole = mine::is_whole(job, red, grey, column);
   unsigned clipped = whole ? mine::convert(job, mix, red, grey) : 0;
 
@@ -174,8 +175,8 @@ __global__ void __launch_bounds__(threads) convert_groups(const problem job, con
   for (unsigned ends = __ballot_sync(all_lanes, !whole && column < job.columns); ends != 0; ends &= ends - 1) {
     const int owner = __ffs(ends) - 1;
     const std::int64_t pixel = shuffle_from(column, owner) + lane_index();
-    const In* row_in = shuffle_from(in, owner);
-    Out* row_out = shuffle_from(out, owner);
+    const In* row_in = in + shuffle_from(in_row, owner);
+    Out* row_out = out + shuffle_from(out_row, owner);
     if (lane_index() < mine::pixels && pixel >= 0 && pixel < job.columns)
       clipped += job.convert(row_in + pixel * Layout::step, row_out + pixel * Layout::results);
   }
