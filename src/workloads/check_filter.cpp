@@ -1,5 +1,5 @@
 // This shares no code with the library for borders, centres, flipping or a blur's factors: it starts from the
-// definitions, so that a mistake there is not made twice.
+// definitions, so that a mistake there is not made twice. Only a vast blur, which would take hours so, is folded first.
 #include "workloads/check_filter.hpp"
 
 #include <array>
@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "patterns/cpu_vectors.hpp"
+#include "patterns/filter/kernel.hpp"
 #include "patterns/pixels.hpp"
 #include "runtime/message.hpp"
 #include "runtime/types.hpp"
@@ -81,6 +82,11 @@ class judge {
       sides_[own] = shape_[axis];
     }
     for (double& weight : kernel_.weights) weight = in_floats_ && static_cast<float>(weight) == 0 ? 0 : weight;
+    for (int own = 0; own < 3 && kernel_.weights.empty(); ++own) {
+      if (kernel_.counts[own] < 1000) continue;
+      kernel_.factors[own] = patterns::filter::folded(kernel_.factors[own], sides_[own], options.border);
+      kernel_.counts[own] = std::ssize(kernel_.factors[own]);
+    }
     find_bounds();
   }
 

@@ -32,8 +32,8 @@ class filter_answers : public filter_suite {
     insist(trial_of(job).expecting(1, repeated(out, copies)).expecting(2, {static_cast<value>(clipped * copies)}));
   }
 
-  /// In f32 and f64, within a few roundings.
-  void expect_near(filter_case job, const values& in, const values& out) {
+  /// In f32 and f64, within a few roundings and that share of the answer.
+  void expect_near(filter_case job, const values& in, const values& out, double share = 0) {
     job.items = listed(in);
     for (const dtype type : {f32, f64}) {
       job.in = job.out = type;
@@ -41,7 +41,7 @@ class filter_answers : public filter_suite {
       near.inspections.emplace_back([&](const call_site& host) -> std::string {
         const values found = values_of(host.arrays[1]);
         for (std::size_t index = 0; index < out.size(); ++index) {
-          if (std::abs(found[index] - out[index]) <= out[index] * (type == f32 ? 2e-6 : 1e-14)) continue;
+          if (std::abs(found[index] - out[index]) <= out[index] * (share + (type == f32 ? 2e-6 : 1e-14))) continue;
           return message("out[", index, "] is ", found[index], " but SciPy gives ", out[index]);
         }
         return {};
@@ -118,6 +118,14 @@ TEST_P(filter_answers, gaussians_are_cut_off_where_scipys_are) {
               {6.26054353289663, 7.7577862098428305, 10.053123384407863, 6.424702341617632, 8.103223098622394,
                10.604315536634957});
   for (const double sigma : {0.0, 1e-300, 0.124}) expect({{2, 3}, gaussian_sigmas{{sigma}}}, spike, spike);
+}
+
+// Summed one by one in f32, two million terms would be off by a part in 200.
+TEST_P(filter_answers, a_vast_blur_gives_the_mean) {
+  for (const border mode : {border::reflect, border::wrap}) {
+    expect_near({{2, 3}, box_radii{{1'000'000}}, f32, f32, {mode}}, {101, 102, 103, 104, 105, 106}, values(6, 103.5),
+                1e-7);
+  }
 }
 
 // Factors this far out round to zero in f32, and the products of nearer ones do.

@@ -49,9 +49,10 @@ TEST_P(filter_rungs, say_why_they_decline) {
   expect_reason("u8 and f32", {{4, 4}, blur, f32, f64});
   expect_reason("1 to 1,024", {{4, 4}, blur}, {1025});
   if (takes_tile()) expect_reason("fits shared memory", {{400, 400}, blur}, {0, 400});
-  if (variant() == "basic") return expect_reason("4,194,304 weights", {{4, 4}, box_radii{{1024}}});
-  require(trial_of({{4}, box_radii{{447}}}));
-  expect_reason("896 weights", {{4}, box_radii{{448}}});
+  if (variant() == "basic") return expect_reason("4,194,304 weights", {{1024, 1024}, box_radii{{1024}}});
+  require(trial_of({{4}, box_radii{{1000}}}));  // It is folded.
+  EXPECT_EQ(reason_to_decline(trial_of({{448}, box_radii{{447}}})), "");
+  expect_reason("896 weights", {{448}, box_radii{{448}}});
   if (variant() == "two_passes") expect_reason("only box and Gaussian blurs", {{4}, given_weights{{3}}});
 }
 

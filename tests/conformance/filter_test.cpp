@@ -113,10 +113,15 @@ TEST_P(filter_results, many_weights) {
                            {2, 1000}, {70, 70}, {260, 250}, {70'001}, {70'001, 1}, {300, 3, 3}};
   for (const shape& extents : {shape{1, 2, 3}, shape{1, 9, 36}, shape{2, 70, 144}}) {
     for (const shape& sides : kernels) offer(varied(extents, any_weights(sides)));
-    for (const int radius : {223, 224, 447, 448, 3000, 40'000}) {
-      offer(varied(extents, any_blur({0, 0, radius})));
-      offer(varied(extents, any_blur({0, radius, 1})));
-    }
+  }
+  // A radius that is longer than its axis would be folded.
+  for (const int radius : {100, 223, 224, 447, 448, 3000, 20'000}) {
+    offer(varied({radius + 5}, any_blur({radius})));
+    if (radius > 3000) continue;
+    offer(varied({5, radius + 16}, any_blur({1, radius})));
+    offer(varied({radius + 3, 2}, any_blur({radius, 0})));
+    offer(varied({radius, 36}, any_blur({radius, 1})));
+    offer(varied({radius + 1, 2, 3}, any_blur({radius, 0, 1})));
   }
 }
 

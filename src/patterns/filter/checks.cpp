@@ -81,7 +81,7 @@ kernel_use check_call(const context& ctx, const char* operation, const any_const
     throw value_error(message(operation, ": fill is ", options.fill,
                               ", which is too large for f32, the type of the sums; make out f64"));
   }
-  return {ctx, operation, in, options.channels, sum_type};
+  return {ctx, operation, in, options.channels, options.border, sum_type};
 }
 
 problems::problems(const any_const_view& in, const kernel& weights, const any_view& out,

@@ -69,8 +69,9 @@ kernel blur_kernel(const kernel_use& use, const char* name, std::span<const Valu
     for (int tap = 0; tap <= 2 * radius; ++tap) factors[tap] = weight_at(values[axis], tap - radius);
     const auto total = static_cast<double>(std::accumulate(factors.begin(), factors.end(), 0.0L));
     for (double& factor : factors) factor = std::max(factor / total, least);
-    made.counts[own] = 2 * radius + 1;
-    made.before[own] = radius;
+    factors = folded(factors, use.in.extents()[axis], use.mode);
+    made.counts[own] = static_cast<int>(factors.size());
+    made.before[own] = made.counts[own] / 2;
   }
   return made;
 }
@@ -130,6 +131,23 @@ kernel gaussian_kernel(const kernel_use& use, std::span<const double> sigmas, do
     const double in_sigmas = distance / sigma;
     return std::exp(-0.5 * in_sigmas * in_sigmas);
   });
+}
+
+std::vector<double> folded(const std::vector<double>& factors, std::int64_t size, border mode) {
+  const std::int64_t radius = std::ssize(factors) / 2;
+  if (radius <= size || size == 0) return factors;
+  const bool repeats = mode != border::nearest && mode != border::constant;
+  const std::int64_t period = mode == border::wrap      ? size
+                              : mode == border::reflect ? 2 * size
+                                                        : std::max<std::int64_t>(2 * size - 2, 1);
+  const std::int64_t reach = repeats ? period / 2 : size;
+  std::vector<long double> sums(2 * reach + 1);
+  for (std::int64_t away = 0; away <= radius; ++away) {
+    const std::int64_t same = repeats ? std::min(away % period, period - away % period) : std::min(away, size);
+    sums[reach + same] += factors[radius + away];
+    if (away > 0) sums[reach - same] += factors[radius - away];
+  }
+  return {sums.begin(), sums.end()};
 }
 
 void check_blurs_every_axis(const kernel_use& use, const char* argument_name) {

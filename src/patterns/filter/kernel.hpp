@@ -27,6 +27,7 @@ struct kernel_use {
   const char* operation;
   const any_const_view& in;
   bool channels;
+  border mode;
   dtype sum_type;
 
   /// The axes of `in`, channels aside.
@@ -38,6 +39,10 @@ struct kernel_use {
 kernel given_kernel(const kernel_use& use, const any_const_view& weights, bool flipped);
 kernel box_kernel(const kernel_use& use, std::span<const int> radii);
 kernel gaussian_kernel(const kernel_use& use, std::span<const double> sigmas, double truncate);
+
+/// Symmetric factors with the same effect on an axis of `size` items, and a radius of `size` at most. Past that, taps
+/// only meet the same items again.
+std::vector<double> folded(const std::vector<double>& factors, std::int64_t size, border mode);
 
 /// Throws unless a blur can run along every axis of `in`.
 void check_blurs_every_axis(const kernel_use& use, const char* argument_name);
