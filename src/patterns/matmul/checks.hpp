@@ -4,6 +4,7 @@
 #include <lanewise/detail/lines.hpp>
 #include <lanewise/matmul.hpp>
 
+#include "patterns/in_turn.hpp"
 #include "patterns/matmul/problem.hpp"
 
 namespace lanewise::patterns::matmul {
@@ -48,17 +49,7 @@ class products {
   /// Calls `solve(run, problem)` for each problem. They run in order, so they share their scratch.
   template <class Solve>
   void for_each(call& run, const Solve& solve) const {
-    if (count_ == 1) return solve(run, first_);
-    std::size_t scratch_end = run.scratch_bytes();
-    std::size_t zeroed_end = run.zeroed_bytes();
-    for (std::int64_t index = 0; index < count_; ++index) {
-      call own = run;
-      solve(own, at(index));
-      scratch_end = larger(scratch_end, own.scratch_bytes());
-      zeroed_end = larger(zeroed_end, own.zeroed_bytes());
-    }
-    run.scratch<std::byte>(static_cast<std::int64_t>(scratch_end - run.scratch_bytes()));
-    run.zeroed_scratch<std::byte>(static_cast<std::int64_t>(zeroed_end - run.zeroed_bytes()));
+    solve_in_turn(run, count_, [&](call& within, std::int64_t index) { solve(within, at(index)); });
   }
 
  private:
