@@ -157,7 +157,8 @@ contest filter_contest(pixel item, const recipe& filter, workbench& bench, const
             return filter.check(in.host, out.fetch(ctx), with_variant(options, variant));
           },
       .operations = 2 * filter.terms * static_cast<double>(in.host.size())};
-  if (!bench.on_gpu() || sides.size() > 2 || item.type == f64) {
+  const bool too_tall = sides.size() == 2 && sides[0] > 500'000;  // NPP's launch fails on millions of rows.
+  if (!bench.on_gpu() || sides.size() > 2 || item.type == f64 || too_tall) {
     match.baseline = copy_rival(bench, match.bytes);
     return match;
   }
