@@ -43,6 +43,15 @@ TEST_P(filter_rungs, take_any_block_size_and_tile) {
   }
 }
 
+// These have blocks that meet no edge, and blocks that miss one by a single item.
+TEST_P(filter_rungs, inner_blocks_skip_the_border) {
+  for (const shape& extents : {shape{13}, shape{7, 97}, shape{7, 8, 66}, shape{8, 7, 64}}) {
+    filter_case job = varied(extents, kernel_for(extents.size()));
+    job.in_place = {pick(input_orders)};
+    insist(trial_of(job).with({extents.size() == 1 ? 2 : 64, takes_tile() ? 2 : 0}));
+  }
+}
+
 TEST_P(filter_rungs, say_why_they_decline) {
   const filter_kernel blur = box_radii{{1}};
   expect_reason("u8 and f32", {{4, 4}, blur, u16, f32});

@@ -9,23 +9,24 @@ namespace {
 template <class T>
 __global__ void basic_filter(const __grid_constant__ problem job, tiling layout, const float* weights) {
   const tile_corner corner = layout.corner(job);
-  const source<T> in(job, corner);
   const results out(job, corner, layout.tile);
   const box mine = layout.thread();
   if (!out.holds(mine)) return;
 
-  float sum = 0;
-  int tap = 0;
-  for (int z = 0; z < job.z.count; ++z) {
-    for (int y = 0; y < job.y.count; ++y) {
-      const auto row = in.row_at(mine.z - job.z.before + z, mine.y - job.y.before + y);
-      for (int x = 0; x < job.x.count; ++x) {
-        const float weight = weights[tap++];
-        sum = add_term(sum, weight, row[mine.x - job.x.before + x]);
+  with_source<T>(job, corner, out.sides, [&](const auto& in) {
+    float sum = 0;
+    int tap = 0;
+    for (int z = 0; z < job.z.count; ++z) {
+      for (int y = 0; y < job.y.count; ++y) {
+        const auto row = in.row_at(mine.z - job.z.before + z, mine.y - job.y.before + y);
+        for (int x = 0; x < job.x.count; ++x) {
+          const float weight = weights[tap++];
+          sum = add_term(sum, weight, row[mine.x - job.x.before + x]);
+        }
       }
     }
-  }
-  out.write(mine, sum);
+    out.write(mine, sum);
+  });
 }
 
 const char* declines(const device_limits& /*limits*/, const problem& job) {

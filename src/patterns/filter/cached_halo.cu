@@ -16,29 +16,32 @@ __global__ void cached_halo_filter(const __grid_constant__ problem job, tiling l
                                    const __grid_constant__ constant_array weights) {
   float* const items = dynamic_shared<float>();
   const tile_corner corner = layout.corner(job);
-  const source<T> in(job, corner);
   const results out(job, corner, layout.tile);
   const box tile = out.sides;
 
-  layout.for_own_places(tile,
-                        [&](const box& at) { items[tile.index_of(at.z, at.y, at.x)] = in.row_at(at.z, at.y)[at.x]; });
+  with_source<T>(job, corner, tile, [&](const auto& in) {
+    layout.for_own_places(tile,
+                          [&](const box& at) { items[tile.index_of(at.z, at.y, at.x)] = in.row_at(at.z, at.y)[at.x]; });
+  });
   __syncthreads();  // A thread sums items that others have copied.
 
-  layout.for_own_places(tile, [&](const box& at) {
-    const box first{at.z - job.z.before, at.y - job.y.before, at.x - job.x.before};
-    float sum = 0;
-    int tap = 0;
-    for (int z = first.z; z < first.z + job.z.count; ++z) {
-      for (int y = first.y; y < first.y + job.y.count; ++y) {
-        const int shared_columns = is_below(z, tile.z) && is_below(y, tile.y) ? tile.x : 0;
-        const auto row = in.row_at(z, y);
-        for (int x = first.x; x < first.x + job.x.count; ++x) {
-          const float item = is_below(x, shared_columns) ? items[tile.index_of(z, y, x)] : row[x];
-          sum = add_term(sum, weights[tap++], item);
+  with_source<T>(job, corner, tile, [&](const auto& in) {
+    layout.for_own_places(tile, [&](const box& at) {
+      const box first{at.z - job.z.before, at.y - job.y.before, at.x - job.x.before};
+      float sum = 0;
+      int tap = 0;
+      for (int z = first.z; z < first.z + job.z.count; ++z) {
+        for (int y = first.y; y < first.y + job.y.count; ++y) {
+          const int shared_columns = is_below(z, tile.z) && is_below(y, tile.y) ? tile.x : 0;
+          const auto row = in.row_at(z, y);
+          for (int x = first.x; x < first.x + job.x.count; ++x) {
+            const float item = is_below(x, shared_columns) ? items[tile.index_of(z, y, x)] : row[x];
+            sum = add_term(sum, weights[tap++], item);
+          }
         }
       }
-    }
-    out.write(at, sum);
+      out.write(at, sum);
+    });
   });
 }
 

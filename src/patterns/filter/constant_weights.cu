@@ -1,6 +1,6 @@
 // Constant weights: the basic kernel, with its weights in constant memory. They never change, and all the lanes of a
 // warp want the same one at once, which is just what the constant cache is built for. Loads from global memory halve.
-// Each item is still loaded once for every weight, with a test for the border each time. tiled.cu does both only once.
+// Each item is still loaded once for every weight. tiled.cu loads it once for a whole block.
 //
 // The usual way is a `__constant__` array that cudaMemcpyToSymbol fills. But a program has one such array, so calls on
 // two streams would overwrite each other's weights. A kernel's parameters lie in constant memory too, and each launch
@@ -14,20 +14,21 @@ template <class T>
 __global__ void constant_filter(const __grid_constant__ problem job, tiling layout,
                                 const __grid_constant__ constant_array weights) {
   const tile_corner corner = layout.corner(job);
-  const source<T> in(job, corner);
   const results out(job, corner, layout.tile);
   const box mine = layout.thread();
   if (!out.holds(mine)) return;
 
-  float sum = 0;
-  int tap = 0;
-  for (int z = 0; z < job.z.count; ++z) {
-    for (int y = 0; y < job.y.count; ++y) {
-      const auto row = in.row_at(mine.z - job.z.before + z, mine.y - job.y.before + y);
-      for (int x = 0; x < job.x.count; ++x) sum = add_term(sum, weights[tap++], row[mine.x - job.x.before + x]);
+  with_source<T>(job, corner, out.sides, [&](const auto& in) {
+    float sum = 0;
+    int tap = 0;
+    for (int z = 0; z < job.z.count; ++z) {
+      for (int y = 0; y < job.y.count; ++y) {
+        const auto row = in.row_at(mine.z - job.z.before + z, mine.y - job.y.before + y);
+        for (int x = 0; x < job.x.count; ++x) sum = add_term(sum, weights[tap++], row[mine.x - job.x.before + x]);
+      }
     }
-  }
-  out.write(mine, sum);
+    out.write(mine, sum);
+  });
 }
 
 const char* declines(const device_limits& /*limits*/, const problem& job) {

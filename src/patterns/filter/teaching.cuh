@@ -31,6 +31,12 @@ struct tile_corner {
   std::int64_t z;
   std::int64_t y;
   std::int64_t x;
+
+  template <class Void>
+  __device__ std::int64_t offset_in(const grid<Void>& array) const {
+    return batch * array.batch_stride + channel * array.channel_stride + z * array.z_stride + y * array.y_stride +
+           x * array.x_stride;
+  }
 };
 
 /// Each block makes one channel of one tile. The grid has one dimension, because the others end at 65,535 blocks, and
@@ -98,7 +104,7 @@ inline tiling tiles_with_side(const problem& job) {
 
 /// One channel of the input, with places counted from a tile's corner. Past its edges lies the border.
 template <class T>
-class source {
+class bordered_source {
  public:
   struct row {
     const problem& job;
@@ -112,7 +118,7 @@ class source {
     }
   };
 
-  __device__ source(const problem& job, const tile_corner& corner)
+  __device__ bordered_source(const problem& job, const tile_corner& corner)
       : job_(job),
         corner_(corner),
         first_(static_cast<const T*>(job.in.data) + corner.batch * job.in.batch_stride +
@@ -130,6 +136,38 @@ class source {
   const T* first_;
 };
 
+/// The same for a block that reaches no edge.
+template <class T>
+struct inner_source {
+  struct row {
+    const T* first;
+    std::int64_t stride;
+
+    __device__ float operator[](int x) const { return first[x * stride]; }
+  };
+
+  const problem& job;
+  const T* corner;
+
+  __device__ row row_at(int z, int y) const {
+    return {corner + z * job.in.z_stride + y * job.in.y_stride, job.in.x_stride};
+  }
+};
+
+/// Calls `work(source)`. Testing each item for the border takes several times the instructions of its term, so only the
+/// blocks that need the tests get them.
+template <class T, class Work>
+__device__ void with_source(const problem& job, const tile_corner& corner, const box& tile, const Work& work) {
+  const auto inside = [](std::int64_t start, int side, const taps& along, std::int64_t extent) {
+    return start >= along.before && start - along.before + side + along.count - 1 <= extent;
+  };
+  if (!inside(corner.z, tile.z, job.z, job.depth) || !inside(corner.y, tile.y, job.y, job.height) ||
+      !inside(corner.x, tile.x, job.x, job.width)) {
+    return work(bordered_source<T>(job, corner));
+  }
+  work(inner_source<T>{job, static_cast<const T*>(job.in.data) + corner.offset_in(job.in)});
+}
+
 /// A block's tile of the output.
 class results {
  public:
@@ -138,8 +176,7 @@ class results {
               static_cast<int>(smaller<std::int64_t>(tile.y, job.height - corner.y)),
               static_cast<int>(smaller<std::int64_t>(tile.x, job.width - corner.x))},
         job_(job),
-        first_(corner.batch * job.out.batch_stride + corner.channel * job.out.channel_stride +
-               corner.z * job.out.z_stride + corner.y * job.out.y_stride + corner.x * job.out.x_stride) {}
+        first_(corner.offset_in(job.out)) {}
 
   __device__ bool holds(const box& at) const { return at.z < sides.z && at.y < sides.y && at.x < sides.x; }
 

@@ -19,18 +19,19 @@ __global__ void tiled_filter(const __grid_constant__ problem job, tiling layout,
                              const __grid_constant__ constant_array weights) {
   float* const items = dynamic_shared<float>();
   const tile_corner corner = layout.corner(job);
-  const source<T> in(job, corner);
   const results out(job, corner, layout.tile);
   const box held = with_halo(out.sides, job);
   const box first = layout.thread();
   const box step = layout.threads;
 
-  for (int z = first.z; z < held.z; z += step.z) {
-    for (int y = first.y; y < held.y; y += step.y) {
-      const auto row = in.row_at(z - job.z.before, y - job.y.before);
-      for (int x = first.x; x < held.x; x += step.x) items[held.index_of(z, y, x)] = row[x - job.x.before];
+  with_source<T>(job, corner, out.sides, [&](const auto& in) {
+    for (int z = first.z; z < held.z; z += step.z) {
+      for (int y = first.y; y < held.y; y += step.y) {
+        const auto row = in.row_at(z - job.z.before, y - job.y.before);
+        for (int x = first.x; x < held.x; x += step.x) items[held.index_of(z, y, x)] = row[x - job.x.before];
+      }
     }
-  }
+  });
   __syncthreads();  // A thread sums items that others have copied.
 
   layout.for_own_places(out.sides, [&](const box& at) {
