@@ -1,6 +1,7 @@
 // What `lanewise heat` draws, decoded from its files.
 #include <gif_lib.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "plot/canvas.hpp"

@@ -1,6 +1,7 @@
 // The physics and the flags of `lanewise heat`. heat_pictures_test.cpp has what it draws.
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 

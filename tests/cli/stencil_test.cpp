@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "io/png.hpp"
 #include "shell.hpp"
 

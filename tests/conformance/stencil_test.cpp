@@ -14,22 +14,28 @@ class stencil_results : public rung_suite {
     attempt(job.describe(), [&] { return staged(job, ctx(), variant()).run(roll(1000)); });
   }
 
+  /// The harness thins simulated cases by their cells, and knows nothing of their steps.
+  void run_or_simulate_one_in(int count, const stencil_case& job) {
+    if (!simulated() || one_in(GetParam().teaches() ? count : count / 2)) run(trial_of(job));
+  }
+
   stencil_case any_star(const shape& extents) {
-    return {pick({f32, f64}), extents, uneven_weights(pick({1, 1, 2, 3, 4})), pick({1, 1, 2, 3, 4, 5, 9})};
+    const std::int64_t steps = simulated() ? pick({1, 1, 2, 3}) : pick({1, 1, 2, 3, 4, 5, 9});
+    return {pick({f32, f64}), extents, uneven_weights(pick({1, 1, 2, 3, 4})), steps};
   }
 };
 
 TEST_P(stencil_results, every_star) {
   for (const stencil_case& job : every_star({2, 5, 31})) always(trial_of(job));
   for (const stencil_case& job : every_star({1, 1, 1}, 2)) run(trial_of(job));
-  for (const stencil_case& job : every_star({35, 10, 34}, 2)) run(trial_of(job));
+  for (const stencil_case& job : every_star({35, 10, 34}, 2)) run_or_simulate_one_in(8, job);
 }
 
 TEST_P(stencil_results, each_side_around_each_tile) {
   for (const std::int64_t round : {4, 8, 12, 16, 24, 32, 48, 60, 64, 120, 128, 248, 256, 512, 1024}) {
     for (std::int64_t side = round - 2; side <= round + 2; ++side) {
       for (const shape& extents : {shape{side, 11}, {12, side}, {side, 9, 12}, {10, side, 9}, {9, 10, side}}) {
-        run(trial_of(any_star(extents)));
+        run_or_simulate_one_in(16, any_star(extents));
       }
     }
   }
@@ -41,7 +47,7 @@ TEST_P(stencil_results, any_number_of_steps) {
     for (const bool in_place : {false, true}) {
       for (stencil_case job : every_star({7, 9, 22}, steps)) {
         job.in_place = in_place;
-        if (!simulated() || one_in(8)) run(trial_of(job));
+        run_or_simulate_one_in(48, job);
       }
     }
   }
@@ -82,7 +88,7 @@ TEST_P(stencil_results, any_alignment) {
       stencil_case job = any_star(extents);
       job.in = at_offset(pick({0, offset}));
       job.out = at_offset(job.in.offset == 0 ? offset : pick({0, offset, 16 - offset}));
-      run(trial_of(job));
+      run_or_simulate_one_in(4, job);
     }
   }
 }
