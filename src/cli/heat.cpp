@@ -92,7 +92,8 @@ class heat_command final : public command {
         io::write_gif(*file, plot::palette(), frames.frames(), [&](int frame) { return frames.picture(frame); }, meter);
       });
     } else if (format == ".png") {
-      work.save(file, [&](io::progress* /*meter*/) { file->write(io::encode_png(plot::in_colour(frames.picture(0)))); });
+      work.save(file,
+                [&](io::progress* /*meter*/) { file->write(io::encode_png(plot::in_colour(frames.picture(0)))); });
     } else {
       work.save(file, field);
     }
@@ -114,11 +115,13 @@ class heat_command final : public command {
   array read(job& work) const {
     array grid = as_grid(work, work.read_input(), flags_.type);
     if (std::ranges::min(grid.extents()) <= 2 * flags_.method.radius) {
-      io::refuse(flags_.common.input, "has shape {}, so no cell lies between the walls; give at least {} along each axis",
+      io::refuse(flags_.common.input,
+                 "has shape {}, so no cell lies between the walls; give at least {} along each axis",
                  io::shape_text(grid.extents()), 2 * flags_.method.radius + 1);
     }
     if (!all_finite(grid)) {
-      io::refuse(flags_.common.input, "has a value that is not finite in {}, and would spread to every cell; replace it",
+      io::refuse(flags_.common.input,
+                 "has a value that is not finite in {}, and would spread to every cell; replace it",
                  name_of(grid.type()));
     }
     return grid;

@@ -34,8 +34,10 @@ void heat_flags::declare(options& arguments) {
   arguments.choice("--initial", "In place of a file; the first is the default", start, heat::all_presets);
   arguments.add("--size", "SHAPE", "Cells along each axis, as in 256x256 (the default) or 64x64x64", 1,
                 [this](const options::words& given) { size = options::parse_shape("--size", given[0]); });
-  declare_positive(arguments, "--diffusivity", "D", "In length squared over time (default 1)", method.diffusivity, 1e50);
-  declare_positive(arguments, "--spacing", "H", "The length from one cell to the next (default 1)", method.spacing, 1e50);
+  declare_positive(arguments, "--diffusivity", "D", "In length squared over time (default 1)", method.diffusivity,
+                   1e50);
+  declare_positive(arguments, "--spacing", "H", "The length from one cell to the next (default 1)", method.spacing,
+                   1e50);
   declare_positive(arguments, "--duration", "T", "The time to run for (default: enough to see it spread)", duration,
                    1e200);
   arguments.group("The method");
@@ -45,8 +47,8 @@ void heat_flags::declare(options& arguments) {
   arguments.type("--dtype", "f32 or f64 (default: f32, or the file's)", type);
 
   arguments.group("Output");
-  arguments.text("-o,--output", "FILE", ".gif is the animation, and .png its last frame; .npy or text is the last field",
-                 common.output);
+  arguments.text("-o,--output", "FILE",
+                 ".gif is the animation, and .png its last frame; .npy or text is the last field", common.output);
   arguments.text("--field-out", "FILE", "The last field too: .npy or text", field_output);
   arguments.integer("--frames", "N", "Of the animation, with the first and last (default 41)", frames, 2, 1000);
   arguments.add("--range", "LO HI", "The ends of the colour scale (default: those of the initial state)", 2,
@@ -87,7 +89,8 @@ void heat_flags::check() const {
 timeline heat_flags::settle_time(double usual_duration, std::int64_t most_usual_steps) const {
   const double limit = method.largest_time_step();
   const bool implied = duration && steps;
-  const double step = implied ? *duration / static_cast<double>(*steps) : time_step.value_or(usual_share_of_limit * limit);
+  const double step =
+      implied ? *duration / static_cast<double>(*steps) : time_step.value_or(usual_share_of_limit * limit);
   if (!method.is_stable(step)) {
     throw usage_error(
         "the time step {:.15g} is unstable in {}-D with diffusivity {}, spacing {} and radius {}; the largest stable "
@@ -105,8 +108,9 @@ timeline heat_flags::settle_time(double usual_duration, std::int64_t most_usual_
   }
   const double count = heat::steps_in(*duration, step);
   if (count > most_steps) {
-    throw usage_error("--duration is {:g}, which takes {:.3g} steps of {:g}, past the limit of {:g}; give a shorter one",
-                      *duration, count, step, double{most_steps});
+    throw usage_error(
+        "--duration is {:g}, which takes {:.3g} steps of {:g}, past the limit of {:g}; give a shorter one", *duration,
+        count, step, double{most_steps});
   }
   return {*duration / count, static_cast<std::int64_t>(count)};
 }

@@ -47,8 +47,8 @@ class stencil_command final : public computing_command {
 
   void declare(options& arguments) override {
     arguments.add("--weights", "CENTRE,W1[,W2,W3,W4]",
-                  "Wk weighs each neighbour at distance k, as in 0.4,0.1 or 0,1/6 (default: the mean of the nearest)", 1,
-                  [this](const options::words& given) { weights_ = parse_weights(given[0]); });
+                  "Wk weighs each neighbour at distance k, as in 0.4,0.1 or 0,1/6 (default: the mean of the nearest)",
+                  1, [this](const options::words& given) { weights_ = parse_weights(given[0]); });
     arguments.integer("--steps", "N", "Each works on the result of the last (default 1)", options_.steps, 0,
                       std::numeric_limits<std::int64_t>::max());
     output_.declare(arguments);
@@ -90,7 +90,8 @@ class stencil_command final : public computing_command {
     if (weights_.empty()) {
       const auto neighbours = 2 * std::ssize(extents);
       weights_ = {0, 1 / static_cast<double>(neighbours)};
-      work.note(fmt::format("--weights was not given, so it is 0,1/{}: the mean of the nearest neighbours", neighbours));
+      work.note(
+          fmt::format("--weights was not given, so it is 0,1/{}: the mean of the nearest neighbours", neighbours));
     }
     if (const auto radius = std::ssize(weights_) - 1; std::ranges::min(extents) <= 2 * radius) {
       work.note(fmt::format("warning: every cell of shape {} is within {} of an edge, so none changes",

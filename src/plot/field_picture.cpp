@@ -26,7 +26,9 @@ double sample(const any_const_view& cells, int y, int height, int x, int width) 
 int width_of(std::string_view text) { return static_cast<int>(text.size()) * letter_width; }
 
 void draw_bar(canvas& picture, int left, int top, int height, const colour_scale& scale) {
-  const auto row_of = [&](double fraction) { return top + static_cast<int>(std::lround((1 - fraction) * (height - 1))); };
+  const auto row_of = [&](double fraction) {
+    return top + static_cast<int>(std::lround((1 - fraction) * (height - 1)));
+  };
   const colour_scale rows{0, height - 1.0};
   for (int y = 0; y < height; ++y) picture.fill(left, top + y, bar_width, 1, rows.shade(height - 1 - y));
   for (const colour_scale::tick& tick : scale.ticks()) {
@@ -80,14 +82,16 @@ std::string field_text(const any_const_view& cells, const colour_scale& scale) {
   constexpr std::string_view marks = " .:-=+*#%@";
   constexpr int longest = 24;
   const auto lines_for = [&](int axis) {
-    return static_cast<int>(std::max<std::int64_t>(1, cells.extents()[axis] * longest / std::ranges::max(cells.extents())));
+    return static_cast<int>(
+        std::max<std::int64_t>(1, cells.extents()[axis] * longest / std::ranges::max(cells.extents())));
   };
   const int height = lines_for(0);
   const int width = 2 * lines_for(1);  // A letter is about twice as high as it is wide.
   std::string text;
   for (int y = 0; y < height; ++y) {
     text += '|';
-    for (int x = 0; x < width; ++x) text += marks[scale.shade(sample(cells, y, height, x, width)) * marks.size() / shades];
+    for (int x = 0; x < width; ++x)
+      text += marks[scale.shade(sample(cells, y, height, x, width)) * marks.size() / shades];
     text += "|\n";
   }
   return text + fmt::format("'{}' runs from {:g} to {:g}\n", marks, scale.low, scale.high);

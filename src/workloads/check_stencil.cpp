@@ -20,7 +20,8 @@ array stepped(const items& start, std::span<const std::int64_t> extents, const s
               std::int64_t steps) {
   const context host = context::cpu();
   array result(host, start.type, shape(extents.begin(), extents.end()));
-  const problem job = patterns::stencil::problem_of({start.data, start.type, extents}, result.view(), weights, {.steps = steps});
+  const problem job =
+      patterns::stencil::problem_of({start.data, start.type, extents}, result.view(), weights, {.steps = steps});
   detail::execute(host, "check", {}, [&](detail::call& run) {
     for_each_pass(run, job, steps, [&](const problem& pass) {
       for_pieces(job.depth * job.height, detail::divide_up(chunk, job.width),

@@ -102,7 +102,9 @@ TEST_F(heat_pictures, long_thin_and_level_fields_are_drawn) {
 TEST(colour_scale, lightness_rises_evenly) {
   // CIE L*, which the palette was not made from.
   const auto lightness = [](const plot::colour& colour) {
-    const auto linear = [](double level) { return level <= 10 ? level / 3294.6 : std::pow((level + 14.025) / 269.025, 2.4); };
+    const auto linear = [](double level) {
+      return level <= 10 ? level / 3294.6 : std::pow((level + 14.025) / 269.025, 2.4);
+    };
     return 116 * std::cbrt(0.2126 * linear(colour[0]) + 0.7152 * linear(colour[1]) + 0.0722 * linear(colour[2])) - 16;
   };
   const auto colours = plot::palette();
@@ -117,7 +119,7 @@ TEST(colour_scale, ticks_are_round_and_differ) {
     return text;
   };
   EXPECT_EQ(labels(0, 255), "0 50 100 150 200 255 ");
-  EXPECT_EQ(labels(-0.3, 0.25), "-0.3 -0.2 -0.1 0 0.1 0.25 ");
+  EXPECT_EQ(labels(-0.3, 0.25), "-0.3 -0.2 -0.1 0 0.1 0.2 0.25 ");
   EXPECT_EQ(labels(293.15, 293.17), "293.15 293.155 293.16 293.165 293.17 ");
 }
 

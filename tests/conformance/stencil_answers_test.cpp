@@ -23,7 +23,8 @@ values by_formula(const values& cells, const shape& extents, const std::vector<d
     for (auto extent = extents.rbegin(); extent != extents.rend(); stride *= *extent++) {
       const std::int64_t place = index / stride % *extent;
       inside = inside && place >= radius && place + radius < *extent;
-      for (int k = 1; inside && k <= radius; ++k) sum += weights[k] * (cells[index - k * stride] + cells[index + k * stride]);
+      for (int k = 1; inside && k <= radius; ++k)
+        sum += weights[k] * (cells[index - k * stride] + cells[index + k * stride]);
     }
     if (inside) next[index] = sum;
   }
@@ -144,7 +145,8 @@ TEST(stencil_checker, sees_a_last_bit_a_changed_edge_a_wrong_zero_and_a_nan) {
     std::vector<float> out = in;
     out[4] = 6;
     out[index] = item;
-    return workloads::check_stencil(view<const float, 2>(in.data(), {3, 3}), view<float, 2>(out.data(), {3, 3}), {2, 1}, {})
+    return workloads::check_stencil(view<const float, 2>(in.data(), {3, 3}), view<float, 2>(out.data(), {3, 3}), {2, 1},
+                                    {})
         .fault;
   };
   EXPECT_EQ(fault(4, 6), "");

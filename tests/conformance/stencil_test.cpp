@@ -54,7 +54,8 @@ TEST_P(stencil_results, any_number_of_steps) {
 }
 
 TEST_P(stencil_results, grids_with_no_cell_that_changes_are_copied) {
-  for (const shape& extents : {shape{0, 0}, {0, 9}, {9, 0, 9}, {1, 1}, {4, 50}, {50, 4}, {4, 9, 9}, {9, 1, 9}, {9, 9, 1}}) {
+  for (const shape& extents :
+       {shape{0, 0}, {0, 9}, {9, 0, 9}, {1, 1}, {4, 50}, {50, 4}, {4, 9, 9}, {9, 1, 9}, {9, 9, 1}}) {
     for (const order layout : output_orders) {
       run(trial_of({f32, extents, uneven_weights(2), 3, {layout}, {pick(output_orders)}, one_in(4)}));
     }

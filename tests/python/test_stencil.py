@@ -37,7 +37,9 @@ def test_scipys_laplacian_and_the_references_bits(device, shape):
     result = lw.stencil(a, [-2 * a.ndim, 1], device=device)
     np.testing.assert_allclose(result[inner], scipy.ndimage.laplace(a)[inner], rtol=0, atol=1e-14)
     weights = np.array([0.4, 0.13, -0.03])
-    assert lw.stencil(a, weights, 7, device=device).tobytes() == lw.stencil(a, weights, 7, variant="reference").tobytes()
+    assert (
+        lw.stencil(a, weights, 7, device=device).tobytes() == lw.stencil(a, weights, 7, variant="reference").tobytes()
+    )
 
 
 def test_each_library(kind):

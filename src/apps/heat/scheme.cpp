@@ -9,10 +9,8 @@ namespace {
 constexpr double rounding_allowance = 1e-14;
 
 /// For each radius, what the second derivative takes of the neighbours at distance 1 to 4.
-constexpr double neighbour_shares[4][4] = {{1},
-                                           {4.0 / 3, -1.0 / 12},
-                                           {3.0 / 2, -3.0 / 20, 1.0 / 90},
-                                           {8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560}};
+constexpr double neighbour_shares[4][4] = {
+    {1}, {4.0 / 3, -1.0 / 12}, {3.0 / 2, -3.0 / 20, 1.0 / 90}, {8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560}};
 
 }  // namespace
 

@@ -27,8 +27,8 @@ constexpr const char* operation = "stencil";
 
 void check_arrays(const context& ctx, const any_const_view& in, const any_view& out, const view<std::byte>& workspace) {
   if (!is_float(in.type()) || out.type() != in.type()) {
-    throw type_error(message(operation, ": in is ", in.type(), " and out is ", out.type(),
-                             "; both must be f32, or both f64"));
+    throw type_error(
+        message(operation, ": in is ", in.type(), " and out is ", out.type(), "; both must be f32, or both f64"));
   }
   if (in.rank() != 2 && in.rank() != 3) {
     throw value_error(message(operation, ": in has shape ", in.extents(), "; it needs two or three axes"));
@@ -90,9 +90,9 @@ auto body_of(const context& ctx, const any_const_view& in, const any_view& out, 
 
   return [&ctx, &in, &out, job, changes, chosen = plan(ctx, operation, rungs(), options.variant, job)](call& run) {
     if (!changes) return copy_cells(ctx, run, in, out);
-    const any_view result = has_dense_rows(out)
-                                ? out
-                                : any_view(run.scratch<std::byte>(in.size() * size_of(in.type())), in.type(), in.extents());
+    const any_view result =
+        has_dense_rows(out) ? out
+                            : any_view(run.scratch<std::byte>(in.size() * size_of(in.type())), in.type(), in.extents());
     if (!has_dense_rows(in)) copy_cells(ctx, run, in, result);
     problem dense = job;
     dense.in = grid_of(has_dense_rows(in) ? in : any_const_view(result));

@@ -174,7 +174,8 @@ class marcher {
         const T* slices[2 * largest_radius + 1];
         for (int k = 0; k <= 2 * radius; ++k) slices[k] = from[k].at(y, columns.begin + left);
         const bool fetches = y % steps == step;
-        kernel_(weights_, slices, from[radius].y_stride, row + left, static_cast<int>(right - left), fetches ? coming.at(y, columns.begin + left) : old);
+        kernel_(weights_, slices, from[radius].y_stride, row + left, static_cast<int>(right - left),
+                fetches ? coming.at(y, columns.begin + left) : old);
         for (std::int64_t x = 0; x < left; ++x) row[x] = old[x];
         for (std::int64_t x = right; x < columns.size(); ++x) row[x] = old[x];
       } else {

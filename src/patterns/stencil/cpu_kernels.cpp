@@ -8,7 +8,8 @@ namespace lanewise::patterns::stencil {
 namespace {
 
 template <class Sweep, int Bytes, class T>
-inline void make_row(const T* given_weights, const T* const* given_slices, std::int64_t y_stride, T* out, int count, const T* ahead) {
+inline void make_row(const T* given_weights, const T* const* given_slices, std::int64_t y_stride, T* out, int count,
+                     const T* ahead) {
   constexpr int radius = Sweep::radius;
   constexpr int lanes = Bytes / sizeof(T);
   // Copies, which no store to `out` can change.

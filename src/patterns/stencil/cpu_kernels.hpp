@@ -10,7 +10,8 @@ namespace lanewise::patterns::stencil {
 /// of the 2 × radius + 1 planes around it, or in two dimensions rows. `y_stride` is that of the middle plane.
 /// Meanwhile it fetches as many cells from `ahead` into the cache.
 template <class T>
-using row_kernel = void (*)(const T* weights, const T* const* slices, std::int64_t y_stride, T* out, int count, const T* ahead);
+using row_kernel = void (*)(const T* weights, const T* const* slices, std::int64_t y_stride, T* out, int count,
+                            const T* ahead);
 
 /// For float and double.
 template <class T>

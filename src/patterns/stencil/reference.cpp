@@ -14,7 +14,9 @@ void step_row(const problem& pass, std::int64_t z, std::int64_t y) {
   for (int k = 0; k <= radius; ++k) weights[k] = static_cast<T>(pass.weights[k]);
   const T* const in = static_cast<const T*>(pass.in.data) + z * pass.in.z_stride + y * pass.in.y_stride;
   T* const out = static_cast<T*>(pass.out.data) + z * pass.out.z_stride + y * pass.out.y_stride;
-  const auto inside = [&](std::int64_t index, std::int64_t extent) { return index >= radius && index < extent - radius; };
+  const auto inside = [&](std::int64_t index, std::int64_t extent) {
+    return index >= radius && index < extent - radius;
+  };
   const bool row_changes = inside(y, pass.height) && (pass.dimensions == 2 || inside(z, pass.depth));
 
   for (std::int64_t x = 0; x < pass.width; ++x) {

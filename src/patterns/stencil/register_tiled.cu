@@ -67,8 +67,9 @@ const char* declines(const device_limits& limits, const problem& job) {
 void solve(call& run, const problem& job) {
   const tiling tiles = marching_tiles(job);
   const launch_shape shape{tiles.blocks(), tiles.tile.y * tiles.tile.x, shared_items(job) * size_of(job.type)};
-  for_each_step(run, job,
-                [&]<class Sweep>(const Sweep& step) { launch(run, register_tiled_stencil<Sweep>, shape, step, tiles); });
+  for_each_step(run, job, [&]<class Sweep>(const Sweep& step) {
+    launch(run, register_tiled_stencil<Sweep>, shape, step, tiles);
+  });
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ struct cells {
 
   template <class Void>
   static cells of(const grid<Void>& all, int dimensions) {
-    return {static_cast<T*>(all.data), dimensions == 3 ? all.z_stride : all.y_stride, dimensions == 3 ? all.y_stride : 0};
+    return {static_cast<T*>(all.data), dimensions == 3 ? all.z_stride : all.y_stride,
+            dimensions == 3 ? all.y_stride : 0};
   }
 
   LANEWISE_HOST_DEVICE T& operator()(std::int64_t z, std::int64_t y, std::int64_t x) const {
