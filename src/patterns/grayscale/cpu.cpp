@@ -74,7 +74,7 @@ unsigned round_block(const float* sums, int count, Out* out) {
     if constexpr (std::is_integral_v<Out>) {
       quick_rounding<Out> rounded;
 #pragma GCC ivdep
-      for (int index = 0; index < count; ++index) out[index] = rounded(sums[index]);
+      for (int index = 0; index < count; ++index) out[index] = static_cast<Out>(rounded(sums[index]));
       if (rounded.all_fitted()) return clipped;
     }
 #pragma GCC ivdep

@@ -23,11 +23,12 @@ struct mixer {
 template <class Out>
 class quick_rounding {
  public:
-  LANEWISE_HOST_DEVICE Out operator()(float sum) {
+  /// The result is in the low bits.
+  LANEWISE_HOST_DEVICE std::uint32_t operator()(float sum) {
     const float no_fraction = 0x1.8p23F;
     const auto bits = bit_copy<std::uint32_t>(sum + no_fraction);
     changed_ |= bits ^ bit_copy<std::uint32_t>(no_fraction);
-    return static_cast<Out>(bits);
+    return bits;
   }
 
   /// If not, some result so far was wrong.

@@ -45,7 +45,7 @@ struct window {
     return lead <= before && Count + (lead > 0 ? static_cast<int>(part::bytes / sizeof(T)) - lead : 0) <= after;
   }
 
-  __device__ static unpacked<T, Count> load(const T* items) {
+  __device__ static unpacked<unsigned, words> load(const T* items) {
     const int shift = bytes_past_boundary(items);
     const auto* aligned = reinterpret_cast<const unsigned*>(reinterpret_cast<const char*>(items) - shift);
     unsigned held[words + pack_words] = {};
@@ -64,30 +64,41 @@ struct window {
 #pragma unroll
     for (int word = 0; word < words; ++word)
       moved.items[word] = static_cast<unsigned>((std::uint64_t{held[word + 1]} << 32 | held[word]) >> bits);
-    return bit_copy<unpacked<T, Count>>(moved);
+    return moved;
   }
 };
 
-/// An addition is several times faster than a conversion.
+/// An item of `words`, as a float. One instruction puts an integer under the exponent of 2^23, and an addition takes
+/// that away: several times faster than masks and a conversion.
 template <class T>
-__device__ float as_float(T item) {
-  if constexpr (std::is_integral_v<T>) return bit_copy<float>(0x4b000000U | item) - 0x1p23F;
-  return item;
+__device__ float float_at(const unsigned* words, int index) {
+  const unsigned word = words[index * sizeof(T) / 4];
+  if constexpr (std::is_floating_point_v<T>) return bit_copy<float>(word);
+  const int byte = index * sizeof(T) % 4;
+  return bit_copy<float>(__byte_perm(word, 0x4b000000U, sizeof(T) == 1 ? 0x7440 + byte : 0x7410 + 0x11 * byte)) -
+         0x1p23F;
 }
 
-/// `to_pixel` of each sum.
+/// `to_pixel` of each sum, as one pack.
 template <class Out, int Count>
-__device__ unpacked<Out, Count> to_pixels(const float (&sums)[Count], unsigned& clipped) {
-  unpacked<Out, Count> levels;
-  if constexpr (std::is_integral_v<Out>) {
+__device__ pack<Out> to_pixels(const float (&sums)[Count], unsigned& clipped) {
+  if constexpr (std::is_floating_point_v<Out>) {
+    return bit_copy<pack<Out>>(sums);
+  } else {
+    unsigned levels[Count];
     quick_rounding<Out> rounded;
 #pragma unroll
-    for (int index = 0; index < Count; ++index) levels.items[index] = rounded(sums[index]);
-    if (rounded.all_fitted()) return levels;
-  }
+    for (int index = 0; index < Count; ++index) levels[index] = rounded(sums[index]);
+    if (!rounded.all_fitted()) {
 #pragma unroll
-  for (int index = 0; index < Count; ++index) levels.items[index] = to_pixel<Out>(sums[index], clipped);
-  return levels;
+      for (int index = 0; index < Count; ++index) levels[index] = to_pixel<Out>(sums[index], clipped);
+    }
+    const auto half_word = [&](int index) {
+      return sizeof(Out) == 2 ? levels[index] : __byte_perm(levels[2 * index], levels[2 * index + 1], 0x40);
+    };
+    const auto word = [&](int index) { return __byte_perm(half_word(2 * index), half_word(2 * index + 1), 0x5410); };
+    return {{word(0), word(1), word(2), word(3)}};
+  }
 }
 
 /// The pixels whose results fill one pack.
@@ -110,26 +121,21 @@ struct group {
 
   /// Returns how many results were clipped.
   __device__ static unsigned convert(const problem& job, const mixer<float>& mix, const In* red, Out* grey) {
-    unpacked<In, pixels * Layout::step> planes[planar ? 3 : 1];
+    unpacked<unsigned, reader::words> planes[planar ? 3 : 1];
 #pragma unroll
     for (int plane = 0; plane < (planar ? 3 : 1); ++plane)
       planes[plane] = reader::load(red + plane * job.channel_stride);
-    const auto channel = [&](int pixel, int index) {
-      return planes[planar ? index : 0].items[planar ? pixel : pixel * Layout::step + index];
-    };
-    float sums[pixels];
-#pragma unroll
-    for (int pixel = 0; pixel < pixels; ++pixel)
-      sums[pixel] = mix(as_float(channel(pixel, 0)), as_float(channel(pixel, 1)), as_float(channel(pixel, 2)));
-    unsigned clipped = 0;
-    const unpacked<Out, pixels> levels = to_pixels<Out>(sums, clipped);
-    unpacked<Out, pack<Out>::count> results;
+    float sums[pack<Out>::count];
 #pragma unroll
     for (int pixel = 0; pixel < pixels; ++pixel) {
-      results.items[pixel * Layout::results] = levels.items[pixel];
-      if constexpr (Layout::keeps_alpha) results.items[pixel * 2 + 1] = channel(pixel, 3);
+      const auto channel = [&](int index) {
+        return float_at<In>(planes[planar ? index : 0].items, planar ? pixel : pixel * Layout::step + index);
+      };
+      sums[pixel * Layout::results] = mix(channel(0), channel(1), channel(2));
+      if constexpr (Layout::keeps_alpha) sums[pixel * 2 + 1] = channel(3);
     }
-    pack<Out>::of(results).store(grey);
+    unsigned clipped = 0;
+    to_pixels<Out>(sums, clipped).store(grey);
     return clipped;
   }
 };
