@@ -2,8 +2,9 @@
 // halo is its neighbours' tiles, which they load at about the same time, so the L2 cache is likely to have it. The copy
 // is then a plain one, and shared memory no longer grows with the kernel.
 //
-// It is a trade, and no sure gain over tiled.cu. Every term now asks where its item lies, and a warp at the edge of the
-// tile takes both branches. The wider the kernel is beside the tile, the more of its terms go to the cache.
+// The price is that every term asks where its item lies, and a warp at the edge of the tile takes both branches. Where
+// L1 is as fast as shared memory, as on recent GPUs, that costs more than the tile saves: this rung is then the
+// slowest.
 #include "patterns/filter/teaching.cuh"
 
 namespace lanewise::patterns::filter::inline LANEWISE_BACKEND {

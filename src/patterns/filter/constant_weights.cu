@@ -1,6 +1,7 @@
 // Constant weights: the basic kernel, with its weights in constant memory. They never change, and all the lanes of a
 // warp want the same one at once, which is just what the constant cache is built for. Loads from global memory halve.
-// Each item is still loaded once for every weight. tiled.cu loads it once for a whole block.
+// That gains little where L1 already served them in one turn. Each item is still loaded once for every weight; tiled.cu
+// loads it once for a whole block.
 //
 // The usual way is a `__constant__` array that cudaMemcpyToSymbol fills. But a program has one such array, so calls on
 // two streams would overwrite each other's weights. A kernel's parameters lie in constant memory too, and each launch
