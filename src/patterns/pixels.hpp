@@ -1,7 +1,7 @@
 // The item types of an image, and how a sum becomes one.
 #pragma once
 
-#include <lanewise/detail/host_device.hpp>
+#include <lanewise/detail/bits.hpp>
 #include <lanewise/dtype.hpp>
 
 #include <cstdint>
@@ -37,10 +37,8 @@ LANEWISE_HOST_DEVICE Out to_pixel(Sum sum, Count& clipped) {
     return static_cast<Out>(sum);
   } else {
     constexpr Sum most = (1 << 8 * sizeof(Out)) - 1;
-    constexpr Sum no_fraction = sizeof(Sum) == 4 ? 0x1p23 : 0x1p52;  // Adding it rounds, faster than a call does.
     clipped += !(sum >= Sum{-0.5} && sum < most + Sum{0.5});
-    const Sum fitted = detail::smaller(detail::larger(Sum{0}, sum), most);
-    return static_cast<Out>(static_cast<int>((fitted + no_fraction) - no_fraction));
+    return static_cast<Out>(detail::round_small(detail::smaller(detail::larger(Sum{0}, sum), most)));
   }
 }
 
