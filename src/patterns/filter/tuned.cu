@@ -1,15 +1,12 @@
-#include "patterns/filter/problem.hpp"
-#include "patterns/teaching.cuh"
+// The shipped filter. Its kernels are in tuned/kernels.cuh and tuned/small.cuh.
+#include "patterns/filter/tuned/launches.cuh"
 
 namespace lanewise::patterns::filter::inline LANEWISE_BACKEND {
 
-extern const variant<problem> basic;
-
 extern const variant<problem> tuned{
     .name = "tuned",
-    .idea = "Runs the basic rung.",
-    .improves_on = "basic",
-    .declines = [](const device_limits& limits, const problem& job) { return basic.declines(limits, job); },
-    .run = [](call& run, const problem& job) { basic.run(run, job); }};
+    .idea = "Each thread slides a window of registers over 32 or more results. A blur's two passes are fused.",
+    .improves_on = "cached_halo",
+    .run = launch_filter<filter_policy>};
 
 }  // namespace lanewise::patterns::filter::inline LANEWISE_BACKEND

@@ -19,7 +19,7 @@ struct filter_policy {
   static constexpr int parcel_bytes = 2048;     ///< More weights than this are read from scratch.
   static constexpr int warps_to_fill = 16;      ///< With fewer for each multiprocessor, tiles are made smaller.
   static constexpr int least_small_rows = 128, least_small_columns = 256;
-  static constexpr int small_across_bits = 5;
+  static constexpr int small_across_bits = 6;
 };
 
 /// A tile has at least this many rows, so that its threads outnumber the packs in a staged row.
