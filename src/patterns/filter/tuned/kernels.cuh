@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(most_threads, 3)
     } else {
 #pragma unroll 1
       for (int row = 0; row < rows; ++row) {
-        add_row(sums, mine + row * tiles.pitch, weights, first + row * row_packs, columns / count);
+        add_row(tiles.tap_step, sums, mine + row * tiles.pitch, weights, first + row * row_packs, columns / count);
       }
     }
     __syncthreads();  // Everyone has read the items before more, or the sums, take their place.
@@ -75,7 +75,7 @@ __global__ void __launch_bounds__(most_threads, 3)
   for (int y = 0; y < tiles.job.y.count; y += tiles.piece_rows) {
     const int rows = smaller(tiles.piece_rows, tiles.job.y.count - y);
     stage(tiles, place, 0, y, 0, rows, 0, staged);
-    add_column(sums, mine, tiles.pitch, weights, y / pack<Sum>::count, rows);
+    add_column<true>(sums, mine, tiles.pitch, weights, y / pack<Sum>::count, rows);
     __syncthreads();  // Everyone has read the items before more, or the sums, take their place.
     note_progress();
   }
@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(most_threads, 3)
 
   Sum* const run = staged + start_of_run<Sum>(tiles);
   thread_sums<Sum> along;
-  add_row(along, run, weights, 0, row_packs);
+  add_row(tiles.tap_step, along, run, weights, 0, row_packs);
   __syncthreads();  // Everyone has read the items before the sums take their place.
   along.put(run, pack<Sum>::count);
   __syncthreads();  // All the rows are summed.
@@ -105,7 +105,9 @@ __global__ void __launch_bounds__(most_threads, 3)
   const int first = start_of_stack<Sum>(tiles);
   const bool has_results = first < place.rows * tiles.pitch;
   thread_sums<Sum> down;
-  if (has_results) add_column(down, staged + first, tiles.pitch, weights, row_packs, tiles.job.y.count);
+  if (__any_sync(all_lanes, has_results)) {  // A warp that stays together shares its weights.
+    add_column<false>(down, staged + (has_results ? first : 0), tiles.pitch, weights, row_packs, tiles.job.y.count);
+  }
   __syncthreads();  // Everyone has read those sums before the results take their place.
   if (has_results) down.put(staged + first, tiles.pitch);
   write_tile(tiles, place, staged);

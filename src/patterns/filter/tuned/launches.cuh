@@ -82,13 +82,17 @@ class passes {
     return job;
   }
 
+  /// A piece of a row of weights starts on a pack, and in step with the weights.
+  static int grain_of(const tiling& tiles) { return tiles.tap_step == 3 ? 3 * count : count; }
+
   /// All but the tile's rows.
   static tiling columns_of(const pass& job, int most_runs) {
     tiling tiles{};
     tiles.job = job;
     const std::int64_t runs = divide_up(job.row_items(), run_items<Sum>);
     tiles.column_bits = bits_for(static_cast<int>(smaller<std::int64_t>(runs, most_runs)) * run_items<Sum>);
-    tiles.lead = round_up(job.x.before * job.channels, count);
+    tiles.tap_step = job.channels % 3 == 0 ? 3 : job.channels % count == 0 ? count : 1;
+    tiles.lead = round_up(job.x.before * job.channels, grain_of(tiles));
     tiles.weight_columns = round_up(tiles.lead + (job.x.count - 1 - job.x.before) * job.channels + 1, count);
     tiles.packed_in = packed_in(job, count);
     tiles.packed_out = packed_out(job, count);
@@ -135,10 +139,25 @@ class passes {
     return is_tap ? row[item / job.channels * job.x.weight_stride] : 0;
   }
 
+  static void set_inner_tiles(tiling& tiles) {
+    const auto set = [](unsigned& first, unsigned& number, std::int64_t size, int tile, int before, int after) {
+      first = divide_up(before, tile);
+      number = static_cast<unsigned>(larger<std::int64_t>((size - after) / tile - first, 0));
+    };
+    const pass& job = tiles.job;
+    const int rows_under_weights = larger(job.y.count, tiles.piece_rows);
+    set(tiles.inner_left, tiles.inner_across, job.row_items(), tiles.columns() * (tiles.folded ? tiles.rows : 1),
+        tiles.lead, tiles.weight_columns - tiles.lead);
+    set(tiles.inner_top, tiles.inner_down, job.y.size, tiles.folded ? 1 : tiles.rows, job.y.before,
+        rows_under_weights - 1 - job.y.before);
+  }
+
   template <class Weights>
   void start(void (*kernel)(tiling, Weights), tiling tiles, const Weights& weights) const {
     tiles.across = static_cast<unsigned>(across_of(tiles));
     tiles.down = static_cast<unsigned>(down_of(tiles));
+    tiles.one_plane = std::int64_t{tiles.across} * tiles.down == blocks_of(tiles);
+    set_inner_tiles(tiles);
     tiles.shared_items = (tiles.rows + tiles.piece_rows - 1) * tiles.pitch;
     const auto bytes = static_cast<int>(tiles.shared_items * sizeof(Sum));
     launch(run_, kernel, {blocks_of(tiles), threads_of(tiles), bytes}, tiles, weights);
@@ -174,11 +193,12 @@ class passes {
                    job.row_items() > job.y.size * tiles.columns();
     set_rows(tiles);
     // No wider than the threads can stage in one go, nor than shared memory holds.
-    const int columns = smaller(Policy::piece_packs * count, threads_of(tiles) * count - tiles.columns());
-    const int least_columns = round_up(widest_full_row + 1, count);
+    const int grain = grain_of(tiles);
+    const int columns = smaller(Policy::piece_packs * count, threads_of(tiles) * count - tiles.columns()) / grain * grain;
+    const int least_columns = round_up(widest_full_row + 1, grain);
     for (set_piece_columns(tiles, smaller(columns, tiles.weight_columns));
          tiles.piece_columns > least_columns && rows_that_fit(tiles) < smaller(job.y.count, 8);) {
-      set_piece_columns(tiles, tiles.piece_columns - count);
+      set_piece_columns(tiles, (tiles.piece_columns - 1) / grain * grain);
     }
     tiles.piece_rows = tiles.folded ? 1 : clamped(rows_that_fit(tiles), 1, job.y.count);
 

@@ -1,10 +1,7 @@
 // A tile's sums go out through shared memory, so that a warp writes neighbours, whichever its threads have made.
 #pragma once
 
-#include <lanewise/detail/warp.cuh>
-
-#include "patterns/filter/tuned/tiles.cuh"
-#include "patterns/pixels.hpp"
+#include "patterns/filter/tuned/conversions.cuh"
 
 namespace lanewise::patterns::filter::inline LANEWISE_BACKEND {
 
@@ -19,21 +16,13 @@ struct thread_sums {
       unpacked<Sum, pack<Sum>::count> part;
 #pragma unroll
       for (int item = 0; item < pack<Sum>::count; ++item) part.items[item] = items[index * pack<Sum>::count + item];
-      pack<Sum>::of(part).store(to + index * step);
+      reinterpret_cast<pack<Sum>*>(to)[index * (step / pack<Sum>::count)] = pack<Sum>::of(part);
     }
   }
 };
 
-/// The whole warp calls it.
-__device__ inline void count_clipped(const pass& job, unsigned mine) {
-  if (job.clipped == nullptr) return;
-  const unsigned in_warp = warp_sum(mine);
-  if (lane_index() == 0 && in_warp > 0) atomicAdd(job.clipped, static_cast<unsigned long long>(in_warp));
-}
-
-/// Returns how many of this thread's results were clipped.
 template <class Out, class Sum>
-__device__ unsigned write_rows(const tiling& tiles, const tile_place& place, const Sum* from, Out* to) {
+__device__ void write_rows(const tiling& tiles, const tile_place& place, const Sum* from, Out* to, result_maker& results) {
   constexpr int count = pack<Sum>::count;
   const pass& job = tiles.job;
   const int across_bits = tiles.column_bits - bits_for(count);
@@ -44,30 +33,24 @@ __device__ unsigned write_rows(const tiling& tiles, const tile_place& place, con
   int row = threadIdx.x >> across_bits;
   from += row * tiles.pitch;
   to += row * row_stride;
-  unsigned clipped = 0;
 
   if (tiles.packed_out && place.items % count == 0) {
     const int left = place.items - column * count;
     const int rows = tiles.folded ? ((left - 1) >> tiles.column_bits) + 1 : left > 0 ? place.rows : 0;
 #pragma unroll 4
     for (; row < rows; row += step, from += step * tiles.pitch, to += step * row_stride) {
-      const auto sums = pack<Sum>::load(from + column * count).unpack();
-      unpacked<Out, count> results;
-#pragma unroll
-      for (int item = 0; item < count; ++item) results.items[item] = to_pixel<Out>(sums.items[item], clipped);
-      pack<Out, count>::of(results).store(to + column * count);
+      results.packed<Out>(pack<Sum>::load(from + column * count).unpack().items).store(to + column * count);
     }
-    return clipped;
+    return;
   }
 #pragma unroll 2
   for (; row < place.rows; row += step, from += step * tiles.pitch, to += step * row_stride) {
 #pragma unroll
     for (int item = 0; item < count; ++item) {
       const int mine = column + item * across;
-      if (row * tiles.fold() + mine < place.items) to[mine * job.x.out_stride] = to_pixel<Out>(from[mine], clipped);
+      if (row * tiles.fold() + mine < place.items) to[mine * job.x.out_stride] = results.one<Out>(from[mine]);
     }
   }
-  return clipped;
 }
 
 /// The sums have been put at the start of the staged rows.
@@ -77,11 +60,11 @@ __device__ void write_tile(const tiling& tiles, const tile_place& place, const S
   const std::int64_t first =
       place.out_offset + place.z * job.z.out_stride + place.y * job.y.out_stride + place.x * job.x.out_stride;
   __syncthreads();  // All the sums are there.
-  unsigned clipped = 0;
+  result_maker results(job);
   with_item_type<Sum>(job.out_type, [&]<class Out>(Out) {
-    clipped = write_rows(tiles, place, staged, static_cast<Out*>(job.out) + first);
+    write_rows(tiles, place, staged, static_cast<Out*>(job.out) + first, results);
   });
-  count_clipped(job, clipped);
+  results.report();
 }
 
 }  // namespace lanewise::patterns::filter::inline LANEWISE_BACKEND

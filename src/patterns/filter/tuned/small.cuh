@@ -3,17 +3,10 @@
 // would cross a border is left to a few blocks that make an item a thread, by the same sums in the same order.
 #pragma once
 
-#include "patterns/filter/tuned/output.cuh"
 #include "patterns/filter/tuned/staging.cuh"
 
 namespace lanewise::patterns::filter::inline LANEWISE_BACKEND {
 
-#ifndef SROWS
-#define SROWS 8
-#endif
-#ifndef SBLOCKS
-#define SBLOCKS 4
-#endif
 inline constexpr int small_threads = 128;
 
 template <class T, int Channels, int Radius, bool Separable>
@@ -22,7 +15,7 @@ struct small_filter {
   static constexpr int channels = Channels, radius = Radius, side = 2 * Radius + 1;
   static constexpr bool separable = Separable;
   static constexpr int columns = sizeof(T) == 4 ? 4 : 8;  ///< Of a thread's results.
-  static constexpr int rows = SROWS;
+  static constexpr int rows = 8;
   static constexpr int halo = power_of_two_above(Radius * Channels);
   /// Integers are never NaN, so a zero may multiply them. Only the smallest filter of floats has time to ask.
   static constexpr bool skips_zeros = std::is_floating_point_v<T> && Radius == 1 && !Separable;
@@ -54,30 +47,41 @@ struct small_tiling {
 };
 
 template <class Filter, class T>
-__device__ unsigned filter_inside(const Filter& filter, const T* __restrict__ in, std::int64_t in_stride,
-                                  T* __restrict__ out, std::int64_t out_stride) {
+__device__ void filter_inside(const Filter& filter, const T* __restrict__ in, std::int64_t in_stride,
+                                  T* __restrict__ out, std::int64_t out_stride, result_maker& results) {
   constexpr int columns = Filter::columns;
   constexpr int halo = Filter::halo;
   constexpr int staged_rows = Filter::rows + Filter::side - 1;
+  // Loads start as early as there are registers for. Those beside the pack mostly hit the cache, and can wait.
+  constexpr int rows_ahead = halo * sizeof(T) <= 4 || sizeof(T) == 1 ? staged_rows : 3;
   pack<T, columns> middles[staged_rows];
-#pragma unroll
-  for (int row = 0; row < staged_rows; ++row) middles[row] = pack<T, columns>::load(in + row * in_stride);
-
-  float sums[Filter::rows][columns] = {};
-  unsigned clipped = 0;
+  pack<T, halo> lefts[staged_rows];
+  pack<T, halo> rights[staged_rows];
+  const auto load_sides = [&](int row) {
+    lefts[row] = pack<T, halo>::load(in + row * in_stride - halo);
+    rights[row] = pack<T, halo>::load(in + row * in_stride + columns);
+  };
 #pragma unroll
   for (int row = 0; row < staged_rows; ++row) {
-    const auto left = pack<T, halo>::load(in + row * in_stride - halo).unpack();
-    const auto right = pack<T, halo>::load(in + row * in_stride + columns).unpack();
-    const auto middle = middles[row].unpack();
+    middles[row] = pack<T, columns>::load(in + row * in_stride);
+    if (row < rows_ahead) load_sides(row);
+  }
+
+  float sums[Filter::rows][columns] = {};
+#pragma unroll
+  for (int row = 0; row < staged_rows; ++row) {
+    if (row + rows_ahead < staged_rows) load_sides(row + rows_ahead);
+    const auto left = to_sums<float>(lefts[row]);
+    const auto middle = to_sums<float>(middles[row]);
+    const auto right = to_sums<float>(rights[row]);
     float window[halo + columns + halo];
 #pragma unroll
     for (int item = 0; item < halo; ++item) {
-      window[item] = to_sum<float>(left.items[item]);
-      window[halo + columns + item] = to_sum<float>(right.items[item]);
+      window[item] = left.items[item];
+      window[halo + columns + item] = right.items[item];
     }
 #pragma unroll
-    for (int item = 0; item < columns; ++item) window[halo + item] = to_sum<float>(middle.items[item]);
+    for (int item = 0; item < columns; ++item) window[halo + item] = middle.items[item];
 
 #pragma unroll
     for (int y = 0; y < Filter::side; ++y) {
@@ -89,22 +93,17 @@ __device__ unsigned filter_inside(const Filter& filter, const T* __restrict__ in
       }
     }
     const int finished = row - (Filter::side - 1);
-    if (finished < 0) continue;
-    unpacked<T, columns> results;
-#pragma unroll
-    for (int item = 0; item < columns; ++item) results.items[item] = to_pixel<T>(sums[finished][item], clipped);
-    pack<T, columns>::of(results).store(out + finished * out_stride);
+    if (finished >= 0) results.packed<T>(sums[finished]).store(out + finished * out_stride);
   }
-  return clipped;
 }
 
 /// Item `index` of the rows above and below the inside, and then of the columns beside it.
 template <class Filter, class T>
-__device__ unsigned filter_frame(const Filter& filter, const small_tiling& tiles, const T* in, T* out, unsigned index) {
+__device__ void filter_frame(const Filter& filter, const small_tiling& tiles, const T* in, T* out, unsigned index, result_maker& results) {
   const pass& job = tiles.job;
   const rectangle inside{Filter::radius, Filter::columns, tiles.inside_rows, tiles.inside_packs * Filter::columns};
   const frame around{static_cast<int>(job.y.size), static_cast<int>(job.row_items()), inside};
-  if (index >= around.size()) return 0;
+  if (index >= around.size()) return;
   const auto [row, column] = around[index];
   int columns[Filter::side];
 #pragma unroll
@@ -120,13 +119,11 @@ __device__ unsigned filter_frame(const Filter& filter, const small_tiling& tiles
       return to_sum<float>(in[source * job.y.in_stride + columns[x]]);
     });
   }
-  unsigned clipped = 0;
-  out[row * job.y.out_stride + column] = to_pixel<T>(sum, clipped);
-  return clipped;
+  out[row * job.y.out_stride + column] = results.one<T>(sum);
 }
 
 template <class Filter>
-__global__ void __launch_bounds__(small_threads, SBLOCKS)
+__global__ void __launch_bounds__(small_threads, 4)
     filter_small(const __grid_constant__ small_tiling tiles, const __grid_constant__ Filter filter) {
   using T = typename Filter::item;
   const pass& job = tiles.job;
@@ -135,9 +132,9 @@ __global__ void __launch_bounds__(small_threads, SBLOCKS)
   const T* const in = static_cast<const T*>(job.in) + image * job.batch.in_stride;
   T* const out = static_cast<T*>(job.out) + image * job.batch.out_stride;
 
-  unsigned clipped = 0;
+  result_maker results(job);
   if (block < tiles.frame_blocks) {
-    clipped = filter_frame(filter, tiles, in, out, block * small_threads + threadIdx.x);
+    filter_frame(filter, tiles, in, out, block * small_threads + threadIdx.x, results);
   } else {
     block -= tiles.frame_blocks;
     const int across = 1 << tiles.across_bits;
@@ -145,11 +142,11 @@ __global__ void __launch_bounds__(small_threads, SBLOCKS)
     const int row = (block * (small_threads >> tiles.across_bits) + (threadIdx.x >> tiles.across_bits)) * Filter::rows;
     const int column = my_pack * Filter::columns;
     if (my_pack >= 1 && my_pack <= tiles.inside_packs && row < tiles.inside_rows) {
-      clipped = filter_inside(filter, in + row * job.y.in_stride + column, job.y.in_stride,
-                              out + (row + Filter::radius) * job.y.out_stride + column, job.y.out_stride);
+      filter_inside(filter, in + row * job.y.in_stride + column, job.y.in_stride,
+                              out + (row + Filter::radius) * job.y.out_stride + column, job.y.out_stride, results);
     }
   }
-  if constexpr (!std::is_floating_point_v<T>) count_clipped(job, clipped);
+  if constexpr (!std::is_floating_point_v<T>) results.report();
 }
 
 }  // namespace lanewise::patterns::filter::inline LANEWISE_BACKEND

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "patterns/filter/borders.hpp"
-#include "patterns/filter/tuned/tiles.cuh"
+#include "patterns/filter/tuned/conversions.cuh"
 
 namespace lanewise::patterns::filter::inline LANEWISE_BACKEND {
 
@@ -44,17 +44,6 @@ struct frame {
   }
 };
 
-template <class Sum, class In>
-__device__ Sum to_sum(In item) {
-  if constexpr (std::is_floating_point_v<In>) {
-    return item;
-  } else if constexpr (sizeof(Sum) == 8) {
-    return small_to_double(item);
-  } else {
-    return bit_copy<float>(0x4b000000U | item) - 0x1p23F;  // Several times as fast as the conversion.
-  }
-}
-
 /// A thread keeps its place in the row and goes down. It moves a pack at a time, or if rows are not packed, as many
 /// items, spread out so that neighbouring threads read neighbours.
 template <bool Packed, class In, class Sum>
@@ -70,7 +59,7 @@ __device__ void copy_rectangle(const In* from, std::int64_t row_stride, std::int
   to += row * pitch + column;
 
   if constexpr (std::is_same_v<In, Sum>) {
-#pragma unroll 2
+#pragma unroll 4
     for (; row < rows; row += step, from += step * row_stride, to += step * pitch) {
       if constexpr (Packed) {
         copy_async<pack_bytes>(to, from);
@@ -100,10 +89,7 @@ __device__ void copy_rectangle(const In* from, std::int64_t row_stride, std::int
       for (int next = 0; next < in_flight; ++next, to += step * pitch) {
         if (row + next * step >= rows) continue;
         if constexpr (Packed) {
-          unpacked<Sum, count> sums;
-#pragma unroll
-          for (int item = 0; item < count; ++item) sums.items[item] = to_sum<Sum>(loaded[next].unpack().items[item]);
-          pack<Sum>::of(sums).store(to);
+          pack<Sum>::of(to_sums<Sum>(loaded[next])).store(to);
         } else {
 #pragma unroll
           for (int item = 0; item < count; ++item) to[item * across] = to_sum<Sum>(loaded[next].items[item]);
@@ -187,9 +173,13 @@ __device__ void stage(const tiling& tiles, const tile_place& place, int z, int y
   const pass& job = tiles.job;
   const region wanted{place.z - job.z.before + z, place.y - job.y.before + y, place.x - tiles.lead + x,
                       place.rows + rows - 1, round_up(place.columns, pack<Sum>::count) + columns};
-  const std::int64_t source_z = source_index(wanted.z, job.z.size, job.mode);
-  const std::int64_t source_y = tiles.folded ? source_index(wanted.y, job.y.size, job.mode) : wanted.y;
-  rectangle inside = inside_of<Sum>(tiles, wanted, source_y >= 0);
+  const std::int64_t source_z = job.z.count == 1 ? wanted.z : source_index(wanted.z, job.z.size, job.mode);
+  std::int64_t source_y = wanted.y;
+  rectangle inside{0, 0, wanted.rows, wanted.columns};
+  if (!place.inner) {
+    if (tiles.folded) source_y = source_index(wanted.y, job.y.size, job.mode);
+    inside = inside_of<Sum>(tiles, wanted, source_y >= 0);
+  }
   if (source_z < 0 || inside.columns == 0) inside.rows = 0;
 
   if (inside.rows > 0) {
@@ -206,7 +196,7 @@ __device__ void stage(const tiling& tiles, const tile_place& place, int z, int y
       }
     });
   }
-  fill_frame(tiles, place.in_offset, source_z, wanted, inside, staged);
+  if (!place.inner || source_z < 0) fill_frame(tiles, place.in_offset, source_z, wanted, inside, staged);
   close_copy_group();
   wait_for_copy_groups<0>();
   __syncthreads();  // Every thread's items have arrived.

@@ -27,6 +27,10 @@ struct tiling {
   int pitch;                      ///< Of shared memory: an odd number of packs.
   int shared_items;
   unsigned across, down;
+  bool one_plane;  ///< There is one batch, layer and plane.
+  /// The tiles whose items all lie in the image along x and y, by their numbers across and down.
+  unsigned inner_left, inner_across, inner_top, inner_down;
+  int tap_step;  ///< Only every such weight of a row can be other than zero: 1, 3 or a pack.
   bool packed_in, packed_out;  ///< Whether rows are dense, and start on whole packs.
 
   __host__ __device__ int columns() const { return 1 << column_bits; }
@@ -42,36 +46,35 @@ __device__ inline unsigned take_digit(unsigned& number, unsigned size) {
 }
 
 struct tile_place {
-  std::int64_t in_offset, out_offset;  ///< Of its batch and layer.
-  std::int64_t z, y, x;
+  std::int64_t in_offset = 0, out_offset = 0;  ///< Of its batch and layer.
+  std::int64_t z = 0, y, x;
   int rows, columns;  ///< Those that lie in the image. A folded tile's last row may have fewer.
   int items;          ///< From `x` to the end of the row or of the tile.
+  bool inner;
 
-  __device__ explicit tile_place(const tiling& tiles) {
+  // Every warp works this out before its first load, so the common cases take short cuts.
+  __device__ explicit tile_place(const tiling& tiles) : rows(tiles.rows), columns(tiles.columns()) {
     const pass& job = tiles.job;
     unsigned number = blockIdx.x;
-    const std::int64_t layer = take_digit(number, job.layer.size);
-    const int tile_items = tiles.folded ? tiles.rows << tiles.column_bits : tiles.columns();
-    x = std::int64_t{take_digit(number, tiles.across)} * tile_items;
-    y = std::int64_t{take_digit(number, tiles.down)} * (tiles.folded ? 1 : tiles.rows);
-    z = take_digit(number, job.z.size);
-    in_offset = number * job.batch.in_stride + layer * job.layer.in_stride;
-    out_offset = number * job.batch.out_stride + layer * job.layer.out_stride;
-    items = static_cast<int>(smaller<std::int64_t>(job.row_items() - x, tile_items));
-    columns = smaller(items, tiles.columns());
+    const std::int64_t layer = tiles.one_plane ? 0 : take_digit(number, job.layer.size);
+    const unsigned across = take_digit(number, tiles.across);
+    unsigned down = number;
+    if (!tiles.one_plane) {
+      down = take_digit(number, tiles.down);
+      z = take_digit(number, job.z.size);
+      in_offset = number * job.batch.in_stride + layer * job.layer.in_stride;
+      out_offset = number * job.batch.out_stride + layer * job.layer.out_stride;
+    }
+    items = tiles.folded ? rows * columns : columns;
+    x = std::int64_t{across} * items;
+    y = std::int64_t{down} * (tiles.folded ? 1 : rows);
+    inner = across - tiles.inner_left < tiles.inner_across && down - tiles.inner_top < tiles.inner_down;
+    if (inner) return;
+    items = static_cast<int>(smaller<std::int64_t>(job.row_items() - x, items));
+    columns = smaller(items, columns);
     rows = tiles.folded ? ((items - 1) >> tiles.column_bits) + 1
-                        : static_cast<int>(smaller<std::int64_t>(job.y.size - y, tiles.rows));
+                        : static_cast<int>(smaller<std::int64_t>(job.y.size - y, rows));
   }
 };
-
-/// Calls `function(T{})` for an item type that goes with sums of this type. Kernels choose at run time, once for a
-/// tile, so that sixteen pairs of types need only two copies of the arithmetic.
-template <class Sum, class Function>
-__device__ void with_item_type(dtype type, Function function) {
-  if (type == dtype::u8) return function(std::uint8_t{});
-  if (type == dtype::u16) return function(std::uint16_t{});
-  if (sizeof(Sum) == 4 || type == dtype::f32) return function(float{});
-  function(Sum{});
-}
 
 }  // namespace lanewise::patterns::filter::inline LANEWISE_BACKEND

@@ -51,38 +51,45 @@ __device__ void add_full_rows_of(int width, thread_sums<Sum>& sums, const Sum* i
   add_full_rows<Width>(sums, items, pitch, weights, first, rows);
 }
 
-/// A row of `packs` packs of any weights. A zero is skipped by every thread alike, which costs little, and keeps a NaN
+/// A row of `packs` packs, whose weights stand `Step` apart. A zero is skipped by every thread alike, which costs little, and keeps a NaN
 /// under it out of the sum. The window is a ring, unrolled once round so that its indices are constants.
-template <class Sum, class Weights>
-__device__ void add_row(thread_sums<Sum>& sums, const Sum* items, const Weights& weights, int first, int packs) {
+template <int Step, class Sum, class Weights>
+__device__ void add_spaced_row(thread_sums<Sum>& sums, const Sum* items, const Weights& weights, int first, int packs) {
   constexpr int count = pack<Sum>::count;
   constexpr int ring_packs = packs_per_thread + 1;
   unpacked<Sum, count> ring[ring_packs];
 #pragma unroll
   for (int index = 0; index < packs_per_thread; ++index) ring[index] = pack<Sum>::load(items + index * count).unpack();
 #pragma unroll 1
-  for (int done = 0; done < packs; done += ring_packs) {
+  for (int done = 0;; done += ring_packs) {
 #pragma unroll
     for (int turn = 0; turn < ring_packs; ++turn) {
-      if (done + turn >= packs) return;
       const int newest = turn + packs_per_thread;
       ring[newest % ring_packs] = pack<Sum>::load(items + (done + newest) * count).unpack();
       const auto taps = weights_at<Sum>(weights, first + done + turn);
 #pragma unroll
       for (int tap = 0; tap < count; ++tap) {
-        if (taps.items[tap] == 0) continue;
+        if ((turn * count + tap) % Step != 0 || taps.items[tap] == 0) continue;
 #pragma unroll
         for (int result = 0; result < run_items<Sum>; ++result) {
           const int item = turn * count + tap + result;
           sums.items[result] += taps.items[tap] * ring[item / count % ring_packs].items[item % count];
         }
       }
+      if (done + turn + 1 == packs) return;
     }
   }
 }
 
-/// A column of `rows` weights, for a thread whose packs of results lie one above the other.
 template <class Sum, class Weights>
+__device__ void add_row(int step, thread_sums<Sum>& sums, const Sum* items, const Weights& weights, int first, int packs) {
+  if (step == 1) return add_spaced_row<1>(sums, items, weights, first, packs);
+  if (step == 3) return add_spaced_row<3>(sums, items, weights, first, packs);
+  add_spaced_row<pack<Sum>::count>(sums, items, weights, first, packs);
+}
+
+/// A column of `rows` weights, for a thread whose packs of results lie one above the other.
+template <bool SkipsZeros, class Sum, class Weights>
 __device__ void add_column(thread_sums<Sum>& sums, const Sum* items, int pitch, const Weights& weights, int first,
                            int rows) {
   constexpr int count = pack<Sum>::count;
@@ -90,19 +97,20 @@ __device__ void add_column(thread_sums<Sum>& sums, const Sum* items, int pitch, 
 #pragma unroll
   for (int row = 0; row < packs_per_thread - 1; ++row, items += pitch) ring[row] = pack<Sum>::load(items).unpack();
 #pragma unroll 1
-  for (int done = 0; done < rows; done += packs_per_thread, first += packs_per_thread / count) {
+  for (int done = 0;; done += packs_per_thread, first += packs_per_thread / count) {
     unpacked<Sum, count> taps = {};
 #pragma unroll
     for (int turn = 0; turn < packs_per_thread; ++turn, items += pitch) {
-      if (done + turn >= rows) return;
       ring[(turn + packs_per_thread - 1) % packs_per_thread] = pack<Sum>::load(items).unpack();
       if (turn % count == 0) taps = weights_at<Sum>(weights, first + turn / count);
-      if (taps.items[turn % count] == 0) continue;
+      if (!SkipsZeros || taps.items[turn % count] != 0) {
 #pragma unroll
-      for (int result = 0; result < run_items<Sum>; ++result) {
-        sums.items[result] +=
-            taps.items[turn % count] * ring[(turn + result / count) % packs_per_thread].items[result % count];
+        for (int result = 0; result < run_items<Sum>; ++result) {
+          sums.items[result] +=
+              taps.items[turn % count] * ring[(turn + result / count) % packs_per_thread].items[result % count];
+        }
       }
+      if (done + turn + 1 == rows) return;
     }
   }
 }
