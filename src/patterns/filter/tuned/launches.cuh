@@ -12,12 +12,12 @@ namespace lanewise::patterns::filter::inline LANEWISE_BACKEND {
 
 struct filter_policy {
   static constexpr int threads = most_threads;
-  static constexpr int runs_across = 4;         ///< Threads side by side in a tile.
-  static constexpr int piece_packs = 32;        ///< The most of a row of weights that is taken at once.
-  static constexpr int shared_bytes = 55 << 10; ///< Four such blocks fit on an H100's multiprocessor.
+  static constexpr int runs_across = 4;          ///< Threads side by side in a tile.
+  static constexpr int piece_packs = 32;         ///< The most of a row of weights that is taken at once.
+  static constexpr int shared_bytes = 55 << 10;  ///< Four such blocks fit on an H100's multiprocessor.
   static constexpr int blur_shared_bytes = 74 << 10;
-  static constexpr int parcel_bytes = 2048;     ///< More weights than this are read from scratch.
-  static constexpr int warps_to_fill = 16;      ///< With fewer for each multiprocessor, tiles are made smaller.
+  static constexpr int parcel_bytes = 2048;  ///< More weights than this are read from scratch.
+  static constexpr int blocks_to_fill = 2;   ///< With fewer for each multiprocessor, tiles are made smaller.
   static constexpr int least_small_rows = 128, least_small_columns = 256;
   static constexpr int small_across_bits = 6;
 };
@@ -110,7 +110,9 @@ class passes {
   static std::int64_t across_of(const tiling& tiles) {
     return divide_up(tiles.job.row_items(), tiles.columns() * (tiles.folded ? tiles.rows : 1));
   }
-  static std::int64_t down_of(const tiling& tiles) { return divide_up(tiles.job.y.size, tiles.folded ? 1 : tiles.rows); }
+  static std::int64_t down_of(const tiling& tiles) {
+    return divide_up(tiles.job.y.size, tiles.folded ? 1 : tiles.rows);
+  }
   static std::int64_t blocks_of(const tiling& tiles) {
     return across_of(tiles) * down_of(tiles) * tiles.job.z.size * tiles.job.layer.size * tiles.job.batch.size;
   }
@@ -120,7 +122,7 @@ class passes {
     const int fewest = larger(least_rows, warp_size / runs_of(tiles));
     const std::int64_t needed = tiles.folded ? divide_up(tiles.job.row_items(), tiles.columns()) : tiles.job.y.size;
     tiles.rows = larger(fewest, Policy::threads / runs_of(tiles));
-    const auto idle = [&] { return blocks_of(tiles) < Policy::warps_to_fill / 8 * run_.limits().processors; };
+    const auto idle = [&] { return blocks_of(tiles) < Policy::blocks_to_fill * run_.limits().processors; };
     while (tiles.rows > fewest && (tiles.rows / 2 >= needed || idle())) tiles.rows /= 2;
     tiles.thread_row_bits = bits_for(tiles.rows);
   }
@@ -179,8 +181,8 @@ class passes {
 
   static bool has_full_rows(const pass& job, const double* weights) {
     const axis& x = job.x;
-    bool full = job.channels == 1 && x.count % 2 == 1 && x.count >= 3 && x.count <= widest_full_row &&
-                x.before == x.count / 2;
+    bool full =
+        job.channels == 1 && x.count % 2 == 1 && x.count >= 3 && x.count <= widest_full_row && x.before == x.count / 2;
     for (int index = 0; full && index < job.z.count * job.y.count * x.count; ++index) {
       full = static_cast<Sum>(weights[index]) != 0;
     }
@@ -194,7 +196,8 @@ class passes {
     set_rows(tiles);
     // No wider than the threads can stage in one go, nor than shared memory holds.
     const int grain = grain_of(tiles);
-    const int columns = smaller(Policy::piece_packs * count, threads_of(tiles) * count - tiles.columns()) / grain * grain;
+    const int columns =
+        smaller(Policy::piece_packs * count, threads_of(tiles) * count - tiles.columns()) / grain * grain;
     const int least_columns = round_up(widest_full_row + 1, grain);
     for (set_piece_columns(tiles, smaller(columns, tiles.weight_columns));
          tiles.piece_columns > least_columns && rows_that_fit(tiles) < smaller(job.y.count, 8);) {
@@ -220,7 +223,9 @@ class passes {
     set_piece_columns(tiles, 0);
     tiles.piece_rows = smaller(larger(rows_that_fit(tiles) / count, 1) * count, job.y.count);
     const int padded = round_up(job.y.count, count);
-    const auto weight = [&](std::int64_t index) { return index < job.y.count ? weights[index * job.y.weight_stride] : 0; };
+    const auto weight = [&](std::int64_t index) {
+      return index < job.y.count ? weights[index * job.y.weight_stride] : 0;
+    };
     if (!fits_parcel(padded)) return start(filter_columns<Sum, const pack<Sum>*>, tiles, uploaded(padded, weight));
     start(filter_columns<Sum, weight_parcel>, tiles, parcel_of(padded, weight));
   }

@@ -22,7 +22,8 @@ struct thread_sums {
 };
 
 template <class Out, class Sum>
-__device__ void write_rows(const tiling& tiles, const tile_place& place, const Sum* from, Out* to, result_maker& results) {
+__device__ void write_rows(const tiling& tiles, const tile_place& place, const Sum* from, Out* to,
+                           result_maker& results) {
   constexpr int count = pack<Sum>::count;
   const pass& job = tiles.job;
   const int across_bits = tiles.column_bits - bits_for(count);

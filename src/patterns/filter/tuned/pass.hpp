@@ -39,7 +39,9 @@ inline bool is_packed(const pass& job, const void* data, dtype type, std::int64_
   return packed;
 }
 
-inline bool packed_in(const pass& job, int count) { return is_packed(job, job.in, job.in_type, &axis::in_stride, count); }
+inline bool packed_in(const pass& job, int count) {
+  return is_packed(job, job.in, job.in_type, &axis::in_stride, count);
+}
 inline bool packed_out(const pass& job, int count) {
   return is_packed(job, job.out, job.out_type, &axis::out_stride, count);
 }

@@ -40,15 +40,15 @@ struct small_filter {
 /// The frame's blocks come first in each image, and then those of the inside.
 struct small_tiling {
   pass job;
-  int inside_rows;          ///< From row `radius` on.
-  int inside_packs;         ///< From the second on.
+  int inside_rows;   ///< From row `radius` on.
+  int inside_packs;  ///< From the second on.
   unsigned frame_blocks, across, image_blocks;
   int across_bits;  ///< Of the threads in a block.
 };
 
 template <class Filter, class T>
 __device__ void filter_inside(const Filter& filter, const T* __restrict__ in, std::int64_t in_stride,
-                                  T* __restrict__ out, std::int64_t out_stride, result_maker& results) {
+                              T* __restrict__ out, std::int64_t out_stride, result_maker& results) {
   constexpr int columns = Filter::columns;
   constexpr int halo = Filter::halo;
   constexpr int staged_rows = Filter::rows + Filter::side - 1;
@@ -99,7 +99,8 @@ __device__ void filter_inside(const Filter& filter, const T* __restrict__ in, st
 
 /// Item `index` of the rows above and below the inside, and then of the columns beside it.
 template <class Filter, class T>
-__device__ void filter_frame(const Filter& filter, const small_tiling& tiles, const T* in, T* out, unsigned index, result_maker& results) {
+__device__ void filter_frame(const Filter& filter, const small_tiling& tiles, const T* in, T* out, unsigned index,
+                             result_maker& results) {
   const pass& job = tiles.job;
   const rectangle inside{Filter::radius, Filter::columns, tiles.inside_rows, tiles.inside_packs * Filter::columns};
   const frame around{static_cast<int>(job.y.size), static_cast<int>(job.row_items()), inside};
@@ -143,7 +144,7 @@ __global__ void __launch_bounds__(small_threads, 4)
     const int column = my_pack * Filter::columns;
     if (my_pack >= 1 && my_pack <= tiles.inside_packs && row < tiles.inside_rows) {
       filter_inside(filter, in + row * job.y.in_stride + column, job.y.in_stride,
-                              out + (row + Filter::radius) * job.y.out_stride + column, job.y.out_stride, results);
+                    out + (row + Filter::radius) * job.y.out_stride + column, job.y.out_stride, results);
     }
   }
   if constexpr (!std::is_floating_point_v<T>) results.report();

@@ -17,13 +17,15 @@ bool try_small_filter(call& run, const problem& whole, const pass& job) {
   Filter filter{};
   bool has_zeros = false;
   for (int y = 0; y < (Filter::separable ? 2 : Filter::side); ++y) {
-    const double* const row = !Filter::separable ? whole.weights + y * Filter::side : (y == 0 ? whole.x : whole.y).factors;
+    const double* const row =
+        !Filter::separable ? whole.weights + y * Filter::side : (y == 0 ? whole.x : whole.y).factors;
     for (int x = 0; x < Filter::side; ++x) has_zeros |= (filter.weights[y][x] = static_cast<float>(row[x])) == 0;
   }
   const bool may_meet_nan = std::is_floating_point_v<T> || static_cast<float>(job.fill) * 0 != 0;
   if (has_zeros && may_meet_nan && !Filter::skips_zeros) return false;
 
-  small_tiling tiles{job};
+  small_tiling tiles{};
+  tiles.job = job;
   tiles.inside_rows = static_cast<int>((job.y.size - 2 * Filter::radius) / Filter::rows * Filter::rows);
   tiles.inside_packs = static_cast<int>((job.row_items() - Filter::halo) / Filter::columns - 1);
   tiles.across_bits = Policy::small_across_bits;

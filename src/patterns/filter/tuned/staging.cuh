@@ -21,7 +21,8 @@ struct rectangle {
   int top, left, rows, columns;
 };
 
-/// The items of `rows` × `columns` that are not `inside`: first the rows above and below it, then the columns beside it.
+/// The items of `rows` × `columns` that are not `inside`: first the rows above and below it, then the columns beside
+/// it.
 struct frame {
   struct place {
     int row, column;

@@ -30,7 +30,7 @@ struct tiling {
   bool one_plane;  ///< There is one batch, layer and plane.
   /// The tiles whose items all lie in the image along x and y, by their numbers across and down.
   unsigned inner_left, inner_across, inner_top, inner_down;
-  int tap_step;  ///< Only every such weight of a row can be other than zero: 1, 3 or a pack.
+  int tap_step;                ///< Only every such weight of a row can be other than zero: 1, 3 or a pack.
   bool packed_in, packed_out;  ///< Whether rows are dense, and start on whole packs.
 
   __host__ __device__ int columns() const { return 1 << column_bits; }

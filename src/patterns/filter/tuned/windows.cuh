@@ -51,8 +51,9 @@ __device__ void add_full_rows_of(int width, thread_sums<Sum>& sums, const Sum* i
   add_full_rows<Width>(sums, items, pitch, weights, first, rows);
 }
 
-/// A row of `packs` packs, whose weights stand `Step` apart. A zero is skipped by every thread alike, which costs little, and keeps a NaN
-/// under it out of the sum. The window is a ring, unrolled once round so that its indices are constants.
+/// A row of `packs` packs, whose weights stand `Step` apart. A zero is skipped by every thread alike, which costs
+/// little, and keeps a NaN under it out of the sum. The window is a ring, unrolled once round so that its indices are
+/// constants.
 template <int Step, class Sum, class Weights>
 __device__ void add_spaced_row(thread_sums<Sum>& sums, const Sum* items, const Weights& weights, int first, int packs) {
   constexpr int count = pack<Sum>::count;
@@ -82,7 +83,8 @@ __device__ void add_spaced_row(thread_sums<Sum>& sums, const Sum* items, const W
 }
 
 template <class Sum, class Weights>
-__device__ void add_row(int step, thread_sums<Sum>& sums, const Sum* items, const Weights& weights, int first, int packs) {
+__device__ void add_row(int step, thread_sums<Sum>& sums, const Sum* items, const Weights& weights, int first,
+                        int packs) {
   if (step == 1) return add_spaced_row<1>(sums, items, weights, first, packs);
   if (step == 3) return add_spaced_row<3>(sums, items, weights, first, packs);
   add_spaced_row<pack<Sum>::count>(sums, items, weights, first, packs);
