@@ -57,22 +57,23 @@ class passes {
 
  private:
   static constexpr int count = pack<Sum>::count;
+  using axis_name = axis pass::*;
   using weight_parcel = parcel<pack<Sum>, Policy::parcel_bytes>;
 
   static bool has_taps(const pass& job) { return job.z.count > 1 || job.y.count > 1 || job.x.count > 1; }
 
   /// Takes the taps of some axes off `rest`. If any remain, the pass writes to scratch, which `rest` then reads.
-  pass take_pass(pass& rest, std::initializer_list<axis pass::*> taken) const {
+  pass take_pass(pass& rest, std::initializer_list<axis_name> taken) const {
     pass job = rest;
     for (axis* along : {&job.z, &job.y, &job.x}) along->drop_taps();
-    for (axis pass::* along : taken) {
+    for (const axis_name along : taken) {
       job.*along = rest.*along;
       (rest.*along).drop_taps();
     }
     if (!has_taps(rest)) return job;
 
     std::int64_t items = 1;
-    for (axis pass::* along : {&pass::x, &pass::y, &pass::z, &pass::layer, &pass::batch}) {
+    for (const axis_name along : {&pass::x, &pass::y, &pass::z, &pass::layer, &pass::batch}) {
       (job.*along).out_stride = (rest.*along).in_stride = items;
       items = along == &pass::x ? round_up(job.row_items(), count) : items * (job.*along).size;
     }
