@@ -49,7 +49,7 @@ benchmark& add(case_list& cases, dtype type, const shape& extents, int radius, i
   const auto prepare = [=](workbench& bench, shape given) {
     if (given == extents) return stencil_contest(bench, type, extents, radius, steps);
     // A test asked for less, which here takes a shorter third side and fewer steps as well.
-    for (std::int64_t& extent : given) extent = std::min<std::int64_t>(extent, given.size() == 3 ? 18 : 70);
+    for (std::int64_t& extent : given) extent = std::min<std::int64_t>(extent, given.size() == 3 ? 13 : 70);
     return stencil_contest(bench, type, given, radius, std::min(steps, 6));
   };
   return cases.add_shape(name_of(type), extents, how, prepare, aim);

@@ -1,4 +1,4 @@
-// The shipped kernel, held to one step in each pass over the grid. It is in tuned/kernel.cuh.
+// The shipped kernels, held to one step in each pass over the grid. They are in tuned/bricks.cuh and tuned/march.cuh.
 #include "patterns/stencil/passes.hpp"
 #include "patterns/stencil/tuned/policy.cuh"
 #include "patterns/stencil/tuned/single.cuh"
@@ -9,7 +9,7 @@ void single_step(const call& run, const problem& pass) { step_once<stencil_polic
 
 extern const variant<problem> single_steps{
     .name = "single_steps",
-    .idea = "A thread makes several cells, 16 bytes at a time, while the next planes are on their way.",
+    .idea = "A thread makes many cells, 16 bytes at a time, and asks for much of its input at once.",
     .improves_on = "register_tiled",
     .run = [](call& run, const problem& job) {
       for_each_pass(run, job, job.steps, [&](const problem& pass) { single_step(run, pass); });

@@ -1,4 +1,4 @@
-// The shipped stencil: the kernel of single_steps.cu, with several steps in a pass wherever that is faster.
+// The shipped stencil: several steps in a pass wherever that is faster, and single steps elsewhere.
 #include "patterns/stencil/tuned/fusing.cuh"
 #include "patterns/stencil/tuned/policy.cuh"
 

@@ -15,42 +15,40 @@ struct schedule {
   pass_launcher* launch_pass;
 };
 
-template <class Tile>
-void launch_fused(const call& run, const problem& pass) {
-  const auto plan = march_of<Tile>(run.limits(), Tile::sweep::of(pass), static_cast<int>(pass.steps));
-  launch(run, march_tiles<Tile>, shape_of<Tile>(plan), plan);
+/// The host launches the next pass meanwhile, so the slower of the two counts, but for a gap between kernels.
+template <class Policy>
+double time_of(const device_limits& limits, const problem& job, std::int64_t passes, double cells_each) {
+  const double launch_time = 1.0 * Policy::launch_bytes * limits.processors / size_of(job.type);
+  return static_cast<double>(passes) * larger(launch_time, cells_each + launch_time / 3);
 }
 
-/// A tile's turn takes about as long as a single step on as many cells, however many steps it makes. So what counts
-/// is how many cells the GPU goes through, with the margins, the turns that fill the levels, and the idle room.
-template <class Policy, class Sweep, tile_choice Choice>
-void consider(schedule& best, const device_limits& limits, const problem& job, double launch_time) {
-  if constexpr (Choice.levels > 1) {
-    using tile = tile_of<Sweep, Choice>;
+/// A tile's turn takes about as long as a single step on as many cells. So what counts is how many cells the busiest
+/// multiprocessor goes through, with the margins and the turns that fill the levels.
+template <class Policy, class Sweep, tile_choice (*Choose)(star)>
+void consider(schedule& best, const device_limits& limits, const problem& job) {
+  if constexpr (chosen_tile<Sweep, Choose>::exists) {
+    using tile = typename chosen_tile<Sweep, Choose>::shape;
     if (tile::shared_bytes(false) > limits.shared_bytes_per_block) return;
     const auto plan = march_of<tile>(limits, Sweep::of(job), tile::levels);
-    const std::int64_t at_once = blocks_at_once<tile>(limits);
-    const std::int64_t turns = divide_up(shape_of<tile>(plan).blocks, at_once) * (plan.stretch + 2 * tile::lag);
+    // With under half of its blocks, a multiprocessor waits as much more as it works less.
+    const auto blocks =
+        larger<std::int64_t>(divide_up(shape_of<tile>(plan).blocks, limits.processors), tile::resident / 2);
+    const auto turns = static_cast<double>(blocks * limits.processors * (plan.stretch + 2 * tile::lag));
     const std::int64_t passes = passes_for(job, tile::levels);
-    const double time =
-        static_cast<double>(passes) * (launch_time + Policy::turn_cost * turns * at_once * tile::width * tile::height);
-    if (time < best.time) best = {passes, time, launch_fused<tile>};
+    const double time = time_of<Policy>(limits, job, passes, Policy::turn_cost * turns * tile::width * tile::height);
+    if (time < best.time) best = {passes, time, launch_march<tile>};
   }
 }
 
 template <class Policy>
 void fuse_steps(call& run, const problem& job, pass_launcher* single_step) {
   const device_limits& limits = run.limits();
-  const double launch_time = 1.0 * Policy::launch_bytes * limits.processors / size_of(job.type);
   const auto size = static_cast<double>(job.depth * job.height * job.width);
-  schedule best{job.steps, static_cast<double>(job.steps) * (launch_time + size), single_step};
+  schedule best{job.steps, time_of<Policy>(limits, job, job.steps, size), single_step};
   if (job.steps > 1 && (job.type == dtype::f32 || limits.features.fast_f64 || !Policy::needs_fast_f64)) {
     with_sweep(job, [&]<class Sweep>(const Sweep&) {
-      constexpr int item_bytes = sizeof(typename Sweep::item);
-      consider<Policy, Sweep, Policy::fused(Sweep::dimensions, Sweep::radius, item_bytes)>(best, limits, job,
-                                                                                           launch_time);
-      consider<Policy, Sweep, Policy::small_fused(Sweep::dimensions, Sweep::radius, item_bytes)>(best, limits, job,
-                                                                                                 launch_time);
+      consider<Policy, Sweep, Policy::fused>(best, limits, job);
+      consider<Policy, Sweep, Policy::small_fused>(best, limits, job);
     });
   }
   for_each_pass(run, job, best.passes,

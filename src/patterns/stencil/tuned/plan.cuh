@@ -3,14 +3,13 @@
 
 #include <cstdlib>
 
-#include "patterns/stencil/tuned/kernel.cuh"
+#include "patterns/stencil/tuned/march.cuh"
 
 namespace lanewise::patterns::stencil::inline LANEWISE_BACKEND {
 
 template <class Tile, class T>
 bool is_packed(const cells<T>& all) {
-  return reinterpret_cast<std::uintptr_t>(all.data) % pack_bytes == 0 && all.z_stride % Tile::columns == 0 &&
-         all.y_stride % Tile::columns == 0 && std::abs(all.y_stride) < INT_MAX / (Tile::stage_height + 1);
+  return rows_start_on_packs(all) && std::abs(all.y_stride) < INT_MAX / (Tile::stage_height + 1);
 }
 
 /// Tiles of `size` cells that start `step` apart.
@@ -54,6 +53,8 @@ march<Sweep> march_of(const device_limits& limits, const Sweep& grids, int steps
                     steps};
   plan.stretch = best_stretch(plan.depth, std::int64_t{plan.tiles_across} * plan.tiles_down,
                               blocks_at_once<Tile>(limits), 2 * Tile::lag + 2);
+  // A single step loses little by starting afresh, and neighbours that drift apart no longer share their halos.
+  if (Tile::levels == 1) plan.stretch = divide_up(plan.stretch, divide_up(plan.stretch, 32 * Tile::radius));
   return plan;
 }
 
@@ -61,6 +62,12 @@ template <class Tile, class Sweep>
 launch_shape shape_of(const march<Sweep>& plan) {
   return {divide_up(plan.depth, plan.stretch) * plan.tiles_across * plan.tiles_down, Tile::threads,
           shared_bytes_of<Tile>(plan)};
+}
+
+template <class Tile>
+void launch_march(const call& run, const problem& pass) {
+  const auto plan = march_of<Tile>(run.limits(), Tile::sweep::of(pass), static_cast<int>(pass.steps));
+  launch(run, march_tiles<Tile>, shape_of<Tile>(plan), plan);
 }
 
 }  // namespace lanewise::patterns::stencil::inline LANEWISE_BACKEND

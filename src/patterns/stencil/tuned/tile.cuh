@@ -9,6 +9,14 @@
 
 namespace lanewise::patterns::stencil::inline LANEWISE_BACKEND {
 
+/// What a policy chooses by.
+struct star {
+  int dimensions, radius, item_bytes;
+};
+
+template <class Sweep>
+inline constexpr star star_of{Sweep::dimensions, Sweep::radius, sizeof(typename Sweep::item)};
+
 /// What is chosen about a tile. A team is `lanes` threads side by side, each with one pack from each of `rows` rows.
 struct tile_choice {
   int levels = 0;  ///< The most steps in a pass.
@@ -17,17 +25,15 @@ struct tile_choice {
   int rows = 1;
   int stages = 0;    ///< The slices in shared memory: the one in use, and those on their way.
   int resident = 1;  ///< The blocks that a multiprocessor is to have registers for.
-  int unrolled = 1;
 };
 
 /// All that follows from the choice.
-template <class Sweep, tile_choice Choice>
-struct tile_of {
+template <class Sweep, int Levels, int Lanes, int Teams, int Rows, int Stages, int Resident>
+struct tile_shape {
   using sweep = Sweep;
   using item = typename Sweep::item;
   static constexpr int dimensions = Sweep::dimensions, radius = Sweep::radius;
-  static constexpr int levels = Choice.levels, lanes = Choice.lanes, teams = Choice.teams, rows = Choice.rows;
-  static constexpr int stages = Choice.stages, resident = Choice.resident, unrolled = Choice.unrolled;
+  static constexpr int levels = Levels, lanes = Lanes, teams = Teams, rows = Rows, stages = Stages, resident = Resident;
 
   static constexpr int threads = lanes * teams;
   static constexpr int columns = pack<item>::count;  ///< Of a thread.
@@ -58,6 +64,21 @@ struct tile_of {
                 rows * columns <= 16);
   static_assert(levels == 1 || (lanes <= warp_size && rows >= halo_y), "later steps reach only so far for neighbours");
 };
+
+template <class Sweep, tile_choice (*Choose)(star)>
+struct chosen_tile {
+  static constexpr tile_choice choice = Choose(star_of<Sweep>);
+  static constexpr bool exists = choice.levels > 0;
+  using shape =
+      tile_shape<Sweep, choice.levels, choice.lanes, choice.teams, choice.rows, choice.stages, choice.resident>;
+};
+
+template <class T>
+bool rows_start_on_packs(const cells<T>& all) {
+  constexpr int count = items_per_pack(sizeof(T));
+  return reinterpret_cast<std::uintptr_t>(all.data) % pack_bytes == 0 && all.z_stride % count == 0 &&
+         all.y_stride % count == 0;
+}
 
 /// One launch.
 template <class Sweep>

@@ -1,4 +1,4 @@
-// The shipped kernel. A block marches a tile through the slices of the grid. They arrive in shared memory a few turns
+// The marching kernel. A block marches a tile through the slices of the grid. They arrive in shared memory a few turns
 // ahead of their use, and pass through one level for each step, in registers. So a pass over memory makes several
 // steps.
 #pragma once
@@ -66,7 +66,8 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident) march_tiles(con
   level<Tile> pipeline[levels];
   patch<Tile> waiting[levels] = {};  // What each later level took in last turn, when its neighbours were not yet known.
   int stage = 0, free_stage = Tile::stages - 1;
-#pragma unroll Tile::unrolled
+  // Two turns swap the roles of registers, and need not move them.
+#pragma unroll(levels > 1 ? 2 : 1)
   for (int turn = 0; turn < turns; ++turn) {
     wait_for_copy_groups<Tile::stages - 2>();
     __syncthreads();  // This turn's slice and last turn's rims are there, and nobody still reads last turn's slice.
