@@ -20,8 +20,8 @@ LANEWISE_HOST_DEVICE T sum_up_to_own_slice(int dimensions, int radius, const T* 
   for (int k = radius - 1; k >= 0; --k) sum = std::fma(weights[k], at(-k, 0, 0), sum);
   for (int k = 1; k <= radius; ++k) {
     // Paired so, two cells that lie on a diagonal have a bracket in common.
-    const T ring = dimensions == 3 ? (at(0, 0, -k) + at(0, -k, 0)) + (at(0, 0, k) + at(0, k, 0))
-                                   : at(0, 0, -k) + at(0, 0, k);
+    const T ring =
+        dimensions == 3 ? (at(0, 0, -k) + at(0, -k, 0)) + (at(0, 0, k) + at(0, k, 0)) : at(0, 0, -k) + at(0, 0, k);
     sum = std::fma(weights[k], ring, sum);
   }
   return sum;

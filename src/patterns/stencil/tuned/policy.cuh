@@ -26,7 +26,7 @@ struct stencil_policy {
       return {.slices = 4, .columns = columns, .resident = kind.radius == 1 ? 8 : 5};
     }
     if (kind.radius == 1) return {.slices = 4, .rows = 2, .columns = columns, .resident = 4};
-    if (kind.radius == 2) return {.slices = 4, .columns = columns, .resident = kind.item_bytes == 4 ? 4 : 3};
+    if (kind.radius == 2 && kind.item_bytes == 4) return {.slices = 4, .columns = columns, .resident = 4};
     return {};
   }
 
