@@ -170,5 +170,21 @@ LANEWISE_RUN_ON(stencil_rungs, those(targets_of({"stencil"}), [](const target& s
                 }));
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(stencil_rungs);
 
+class fused_rung : public stencil_results {};
+
+// Stretches shorter than the slices that the steps run behind, too.
+TEST_P(fused_rung, takes_any_tile) {
+  for (const int tile : {1, 3, 4096}) {
+    for (const shape& extents : {shape{13, 260}, {9, 11, 26}}) {
+      require(trial_of({f32, extents, uneven_weights(pick({1, 2})), 4}).with({0, tile}));
+    }
+  }
+  expect_decline(trial_of({f32, {9, 9}, uneven_weights(1)}).with({0, 4097}), "1 to 4,096");
+}
+
+LANEWISE_RUN_ON(fused_rung,
+                those(targets_of({"stencil"}), [](const target& subject) { return subject.variant == "fused"; }));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(fused_rung);
+
 }  // namespace
 }  // namespace lanewise::tests

@@ -44,7 +44,9 @@ template <class Policy>
 void fuse_steps(call& run, const problem& job, pass_launcher* single_step) {
   const device_limits& limits = run.limits();
   const auto size = static_cast<double>(job.depth * job.height * job.width);
-  schedule best{job.steps, time_of<Policy>(limits, job, job.steps, size), single_step};
+  const bool cached = 4 * size * size_of(job.type) <= static_cast<double>(limits.cache_bytes);  // Both, in half of it.
+  schedule best{job.steps, time_of<Policy>(limits, job, job.steps, cached ? Policy::cached_cost * size : size),
+                single_step};
   if (job.steps > 1 && (job.type == dtype::f32 || limits.features.fast_f64 || !Policy::needs_fast_f64)) {
     with_sweep(job, [&]<class Sweep>(const Sweep&) {
       consider<Policy, Sweep, Policy::fused>(best, limits, job);

@@ -25,7 +25,9 @@ inline int best_stretch(std::int64_t length, std::int64_t tiles, std::int64_t bl
     const std::int64_t stretches = larger<std::int64_t>(waves * blocks_at_once / tiles, 1);
     const std::int64_t stretch = smaller(divide_up(length, stretches), longest);
     const std::int64_t turns = divide_up(tiles * divide_up(length, stretch), blocks_at_once) * (stretch + overhead);
-    if (turns < least_turns) least_turns = turns, best = stretch;
+    if (turns >= least_turns) continue;
+    least_turns = turns;
+    best = stretch;
   }
   return static_cast<int>(best);
 }

@@ -11,6 +11,8 @@ struct stencil_policy {
   static constexpr int launch_bytes = 44 << 10;
   /// The time of a turn of a fused tile, over that of a single step on as many cells.
   static constexpr double turn_cost = 1.1;
+  /// The time of a single step whose grids stay in the cache, over that of one from memory.
+  static constexpr double cached_cost = 0.7;
   static constexpr bool needs_fast_f64 = true;  ///< To fuse f64, which elsewhere is short of arithmetic, not of memory.
 
   /// Of one slice of a band of bricks. The cache must hold a dozen of these, and as many of the output.
