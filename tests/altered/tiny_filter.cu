@@ -12,6 +12,7 @@ struct tiny_policy : filter_policy {
   static constexpr int blur_shared_bytes = 8 << 10;
   static constexpr int parcel_bytes = 256;
   static constexpr int least_small_rows = 16, least_small_columns = 24;
+  static constexpr int most_items_one_by_one = 12;
   static constexpr int small_across_bits = 2;
 };
 

@@ -12,7 +12,7 @@ class filter_paths : public filter_suite {
  protected:
   /// Large enough to be filtered from registers: on the simulator, by the tiny policy.
   shape aligned_image(std::int64_t channels) {
-    shape extents = simulated() ? shape{16 + roll(12), 24 + 8 * roll(3)} : shape{128 + roll(40), 256 + 8 * roll(70)};
+    shape extents = simulated() ? shape{16 + roll(12), 24 + 8 * roll(3)} : shape{260 + roll(40), 256 + 8 * roll(70)};
     if (one_in(3)) extents.insert(extents.begin(), 2);
     extents.push_back(channels);
     return extents;

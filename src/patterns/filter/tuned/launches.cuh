@@ -12,13 +12,16 @@ namespace lanewise::patterns::filter::inline LANEWISE_BACKEND {
 
 struct filter_policy {
   static constexpr int threads = most_threads;
-  static constexpr int runs_across = 4;          ///< Threads side by side in a tile.
-  static constexpr int piece_packs = 32;         ///< The most of a row of weights that is taken at once.
-  static constexpr int shared_bytes = 55 << 10;  ///< Four such blocks fit on an H100's multiprocessor.
-  static constexpr int blur_shared_bytes = 74 << 10;
-  static constexpr int parcel_bytes = 2048;  ///< More weights than this are read from scratch.
-  static constexpr int blocks_to_fill = 2;   ///< With fewer for each multiprocessor, tiles are made smaller.
+  static constexpr int runs_across = 4;   ///< Threads side by side in a tile.
+  static constexpr int piece_packs = 32;  ///< The most of a row of weights that is taken at once.
+  static constexpr int shared_bytes = 55 << 10;
+  static constexpr int blur_shared_bytes = 74 << 10;  ///< Three such blocks fit on an H100's multiprocessor.
+  static constexpr int parcel_bytes = 2048;           ///< More weights than this are read from scratch.
+  static constexpr int blocks_to_fill = 2;            ///< With fewer for each multiprocessor, tiles are made smaller.
+
+  // For small.cuh. In a smaller image, the frame would be too large a part.
   static constexpr int least_small_rows = 128, least_small_columns = 256;
+  static constexpr int most_items_one_by_one = 1 << 16;
   static constexpr int small_across_bits = 6;
 };
 
@@ -122,7 +125,9 @@ class passes {
   void set_rows(tiling& tiles) const {
     const int fewest = larger(least_rows, warp_size / runs_of(tiles));
     const std::int64_t needed = tiles.folded ? divide_up(tiles.job.row_items(), tiles.columns()) : tiles.job.y.size;
-    tiles.rows = larger(fewest, Policy::threads / runs_of(tiles));
+    // Small blocks overlap their loads and their sums better, and tall ones stage less of a tall halo.
+    const int threads = tiles.job.y.count > 9 ? Policy::threads : Policy::threads / 2;
+    tiles.rows = larger(fewest, threads / runs_of(tiles));
     const auto idle = [&] { return blocks_of(tiles) < Policy::blocks_to_fill * run_.limits().processors; };
     while (tiles.rows > fewest && (tiles.rows / 2 >= needed || idle())) tiles.rows /= 2;
     tiles.thread_row_bits = bits_for(tiles.rows);
@@ -191,9 +196,10 @@ class passes {
   }
 
   void along_rows(const pass& job, const double* weights) const {
-    tiling tiles = columns_of(job, Policy::runs_across);
-    tiles.folded = job.y.size < (job.y.count == 1 ? 2 * least_rows : least_rows / 2) &&
-                   job.row_items() > job.y.size * tiles.columns();
+    const bool folded = job.y.size < (job.y.count == 1 ? 2 * least_rows : least_rows / 2) &&
+                        job.row_items() > job.y.size * Policy::runs_across * run_items<Sum>;
+    tiling tiles = columns_of(job, folded ? 2 * Policy::runs_across : Policy::runs_across);
+    tiles.folded = folded;
     set_rows(tiles);
     // No wider than the threads can stage in one go, nor than shared memory holds.
     const int grain = grain_of(tiles);
@@ -234,7 +240,7 @@ class passes {
   /// The tile that stages the fewest items for a result. It has no rows if the halo is too large to be worth fusing.
   tiling fused_tiling(const pass& job) const {
     tiling best{};
-    double least_cost = 4;
+    double least_cost = 2.2;  // Of two passes through memory, as measured.
     for (int runs = Policy::runs_across; runs >= 1; runs /= 2) {
       tiling tiles = columns_of(job, runs);
       const int halo = round_up(job.y.count - 1, packs_per_thread);

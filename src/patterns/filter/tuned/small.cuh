@@ -15,7 +15,7 @@ struct small_filter {
   static constexpr int channels = Channels, radius = Radius, side = 2 * Radius + 1;
   static constexpr bool separable = Separable;
   static constexpr int columns = sizeof(T) == 4 ? 4 : 8;  ///< Of a thread's results.
-  static constexpr int rows = 8;
+  static constexpr int rows = sizeof(T) == 4 && Radius == 1 ? 4 : 8;
   static constexpr int halo = power_of_two_above(Radius * Channels);
   /// Integers are never NaN, so a zero may multiply them. Only the smallest filter of floats has time to ask.
   static constexpr bool skips_zeros = std::is_floating_point_v<T> && Radius == 1 && !Separable;

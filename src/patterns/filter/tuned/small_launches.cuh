@@ -10,7 +10,13 @@ bool try_small_filter(call& run, const problem& whole, const pass& job) {
   using T = typename Filter::item;
   const auto centred = [](const axis& along) { return along.count == Filter::side && along.before == Filter::radius; };
   if (job.in_type != dtype_of<T> || job.channels != Filter::channels || !centred(job.x) || !centred(job.y) ||
-      whole.separable() != Filter::separable || !packed_in(job, Filter::columns) || !packed_out(job, Filter::columns)) {
+      whole.separable() != Filter::separable) {
+    return false;
+  }
+  // So few items take as long as one thread does, so each gets its own: they are all frame.
+  const bool all_frame = job.batch.size * job.y.size * job.row_items() <= Policy::most_items_one_by_one;
+  if (!all_frame && (job.y.size < Policy::least_small_rows || job.row_items() < Policy::least_small_columns ||
+                     !packed_in(job, Filter::columns) || !packed_out(job, Filter::columns))) {
     return false;
   }
 
@@ -26,8 +32,10 @@ bool try_small_filter(call& run, const problem& whole, const pass& job) {
 
   small_tiling tiles{};
   tiles.job = job;
-  tiles.inside_rows = static_cast<int>((job.y.size - 2 * Filter::radius) / Filter::rows * Filter::rows);
-  tiles.inside_packs = static_cast<int>((job.row_items() - Filter::halo) / Filter::columns - 1);
+  if (!all_frame) {
+    tiles.inside_rows = static_cast<int>((job.y.size - 2 * Filter::radius) / Filter::rows * Filter::rows);
+    tiles.inside_packs = static_cast<int>((job.row_items() - Filter::halo) / Filter::columns - 1);
+  }
   tiles.across_bits = Policy::small_across_bits;
   const std::int64_t in_frame =
       job.y.size * job.row_items() - std::int64_t{tiles.inside_rows} * tiles.inside_packs * Filter::columns;
@@ -46,13 +54,11 @@ bool try_small_filters(call& run, const problem& whole, const pass& job) {
           ...);
 }
 
-/// Returns whether it took the problem. The image must be large enough for its frame to be a small part of it, and
-/// small enough for the frame's items to be counted in an int.
+/// Returns whether it took the problem. The frame's items must be few enough to count in an int.
 template <class Policy>
 bool launch_small_filter(call& run, const problem& whole) {
   const pass job = pass_of(whole);
   if (job.in_type != job.out_type || job.z.size > 1 || job.z.count > 1 || job.layer.size > 1 ||
-      job.y.size < Policy::least_small_rows || job.row_items() < Policy::least_small_columns ||
       larger(job.y.size, job.row_items()) > 1 << 24) {
     return false;
   }
