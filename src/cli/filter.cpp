@@ -50,7 +50,9 @@ class filter_command final : public computing_command {
  public:
   filter_command()
       : computing_command("filter", "Blur or convolve an image, or an array in 1 to 3 dimensions",
-                          "--random 4x6 --dtype u8 --box 1 --border nearest --check") {}
+                          "--random 4x6 --dtype u8 --box 1 --border nearest --check") {
+    flags_.generated_type = dtype::f32;
+  }
 
   void declare(options& arguments) override {
     asked_.declare(arguments);
@@ -60,7 +62,6 @@ class filter_command final : public computing_command {
 
   void run() override {
     const std::optional<std::string> assumed = asked_.settle(flags_);
-    if (flags_.input.empty() && !flags_.reading.type) flags_.reading.type = dtype::f32;
     job work(name, flags_);
     if (assumed) work.note(*assumed);
     output_.claim(work, flags_);
@@ -84,7 +85,7 @@ class filter_command final : public computing_command {
     });
     if (keeps_alpha) copy_alpha(input, result);
 
-    output_.save(work, result);
+    output_.save(work, result, input.type());
     if (output_.clipped() > 0 && !asked_.kernel_path.empty() && kernel_.total() > 1 + nearly) {
       work.note(fmt::format("the weights add up to {:g}; --normalize would keep the brightness", kernel_.total()));
     }
@@ -130,7 +131,11 @@ class filter_command final : public computing_command {
   /// Text keeps its rows and columns as they are written, unless the input has only one axis.
   void read_kernel(job& work, int axes) {
     const std::string& path = asked_.kernel_path;
-    io::read_options reading{.column_flag = "", .skip_flag = "", .keeps_axes = true};
+    io::read_options reading{.column_flag = "", .skip_flag = "", .holds_weights = true};
+    if (flags_.input.empty() || work.input_is_image() || io::extension_of(flags_.input) == ".npy") {
+      reading.skip_flag = flags_.reading.skip_flag;  // The input has no lines to skip.
+      reading.skip_rows = flags_.reading.skip_rows;
+    }
     reading.delimiter = flags_.reading.delimiter;
     reading.decimal_mark = flags_.reading.decimal_mark;
     const array read = work.read_file(path, reading);
@@ -159,8 +164,10 @@ class filter_command final : public computing_command {
   /// Returns whether alpha is copied. Under a kernel that finds edges, an opaque image would turn transparent.
   bool settle_alpha(job& work, const array& input) const {
     if (!work.input_is_image() || !asked_.channels || input.extents().back() % 2 != 0) return false;
-    const bool kept = !asked_.kernel_path.empty() && std::abs(kernel_.total() - 1) > nearly;
-    work.note(kept ? "alpha is kept as it is, since the weights do not add up to 1"
+    const double excess = asked_.kernel_path.empty() ? 0 : std::abs(kernel_.total() - 1);
+    const bool kept = excess * 65535 >= 0.5;  // Any more would change an opaque pixel.
+    work.note(kept ? fmt::format("alpha is kept as it is, since the weights add up to {:g} and not 1{}",
+                                 kernel_.total(), excess < nearly ? "; --normalize would filter it too" : "")
                    : "alpha is filtered like the colours");
     return kept;
   }

@@ -80,7 +80,8 @@ void common_flags::declare(options& arguments) {
   arguments.text("input", "FILE", ".npy, text, PNG or JPEG, each also as .gz; - is stdin", input);
   arguments.group("Input");
   declare_reading(arguments, reading);
-  arguments.add("--random", "SHAPE", "Generate the input (u32 by default): 1e8, 2^28, 4096x4096", 1,
+  arguments.add("--random", "SHAPE",
+                fmt::format("Generate the input ({} by default): 1e8, 2^28, 4096x4096", name_of(generated_type)), 1,
                 [this](const options::words& given) { random = options::parse_shape("--random", given[0]); });
   arguments.choice("--distribution", "Of generated input", spread, workloads::all_distributions);
   arguments.integer("--seed", "N", "Of generated input (default 1)", seed, 0, largest);

@@ -47,6 +47,7 @@ struct common_flags {
   std::string input;
   io::read_options reading;
   std::optional<shape> random;
+  dtype generated_type = dtype::u32;  ///< Without `--dtype`.
   std::optional<workloads::distribution> spread;
   std::optional<std::int64_t> seed;
 

@@ -36,8 +36,7 @@ weights parse_weights(std::string_view word) {
   weights parsed{};
   for (double& weight : parsed) {
     const std::string_view number = word.substr(0, word.find(','));
-    weight = options::parse_real("--weights", number);
-    if (!std::isfinite(weight)) throw usage_error("--weights has {}; give finite numbers", io::in_quotes(number));
+    weight = options::parse_fraction("--weights", number);
     word.remove_prefix(std::min(word.size(), number.size() + 1));
   }
   return parsed;
@@ -67,7 +66,9 @@ array as_red(const array& grey) {
 class grayscale_command final : public computing_command {
  public:
   grayscale_command()
-      : computing_command("grayscale", "Turn a colour image grey", "--random 4x6x3 --weights bt709 --check") {}
+      : computing_command("grayscale", "Turn a colour image grey", "--random 4x6x3 --weights bt709 --check") {
+    flags_.generated_type = dtype::u8;
+  }
 
   void declare(options& arguments) override {
     arguments.add("--weights", "R,G,B", "Of the colours, or bt601 (default: 0.299,0.587,0.114), bt709 or mean", 1,
@@ -78,7 +79,6 @@ class grayscale_command final : public computing_command {
   }
 
   void run() override {
-    if (flags_.input.empty() && !flags_.reading.type) flags_.reading.type = dtype::u8;
     job work(name, flags_);
     output_.claim(work, flags_);
     const array input = read_colours(work);
@@ -99,7 +99,7 @@ class grayscale_command final : public computing_command {
       return workloads::check_grayscale(input.view(), result.view(), {options_.weights, clipped});
     });
 
-    output_.save(work, result);
+    output_.save(work, result, input.type());
     const auto describe = [&](json& report) {
       report.set("weights", was_grey_ ? json() : json(std::vector(options_.weights.begin(), options_.weights.end())));
       output_.describe(report);

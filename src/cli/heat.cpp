@@ -86,6 +86,10 @@ class heat_command final : public command {
     const plot::colour_scale scale = flags_.scale ? *flags_.scale : scale_for(initial);
     film frames(initial, time, format == ".gif" ? flags_.frames : 1, scale);
     const array field = diffuse(work, initial, time, frames);
+    if (!all_finite(field)) {
+      work.note(fmt::format("warning: sums of the values passed the range of {}; replace any that stand for no data",
+                            name_of(field.type())));
+    }
 
     if (format == ".gif") {
       work.save(file, [&](io::progress* meter) {

@@ -133,7 +133,7 @@ array job::read_file(const std::string& path, const io::read_options& reading) {
 
 array job::generate_input(const shape& usual) {
   const shape extents = flags_.random.value_or(usual);
-  const dtype type = flags_.reading.type.value_or(dtype::u32);
+  const dtype type = flags_.reading.type.value_or(flags_.generated_type);
   const workloads::distribution spread = flags_.spread.value_or(workloads::distribution::uniform);
   if (!flags_.random) {
     note(fmt::format("no input was given, so it is {} generated {} values; name a file, - for stdin, or --random SHAPE",

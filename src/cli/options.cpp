@@ -108,6 +108,15 @@ std::int64_t options::parse_integer(std::string_view name, std::string_view word
   throw usage_error("{} is {}; give a whole number from {} to {}", name, io::in_quotes(word), least, most);
 }
 
+double options::parse_fraction(std::string_view name, std::string_view word) {
+  word.remove_prefix(std::min(word.find_first_not_of(' '), word.size()));
+  const std::size_t slash = word.find('/');
+  const double above = parse_real(name, word.substr(0, slash));
+  const double below = slash == std::string_view::npos ? 1 : parse_real(name, word.substr(slash + 1));
+  if (!std::isfinite(above / below)) throw usage_error("{} has {}; give a finite number", name, io::in_quotes(word));
+  return above / below;
+}
+
 double options::parse_real(std::string_view name, std::string_view word) {
   double value = 0;
   if (io::parse_number(word, dtype::f64, &value) && std::isfinite(value)) return value;

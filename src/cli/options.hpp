@@ -75,6 +75,8 @@ class options {
   static std::int64_t parse_integer(std::string_view name, std::string_view word, std::int64_t least,
                                     std::int64_t most);
   static double parse_real(std::string_view name, std::string_view word);
+  /// A finite number, which may be written as in 1/6.
+  static double parse_fraction(std::string_view name, std::string_view word);
 
   /// "1e8", "2^28" or "4096x4096".
   static shape parse_shape(std::string_view name, std::string_view word);

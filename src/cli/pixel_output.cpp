@@ -37,6 +37,7 @@ void pixel_output::declare(options& arguments) {
 }
 
 void pixel_output::claim(job& work, const common_flags& flags) {
+  work_ = &work;
   wanted_type_ = flags.out_type;
   is_image_ = io::names_image(flags.output);
   if (quality_ && !io::names_jpeg(flags.output))
@@ -48,11 +49,19 @@ void pixel_output::claim(job& work, const common_flags& flags) {
   file_ = work.claim_output("-o", flags.output, io::image_extensions);
 }
 
+dtype pixel_output::depth_for(dtype input) const {
+  return wanted_type_.value_or(input == dtype::u16 ? dtype::u16 : dtype::u8);
+}
+
+bool pixel_output::changes_depth(dtype input) const {
+  return is_image_ && work_->input_is_image() && depth_for(input) != input;
+}
+
 dtype pixel_output::result_type(dtype input) const {
   if (wanted_type_ && !patterns::is_pixel_type(*wanted_type_))
     throw usage_error("--out-dtype is {}; choose from u8, u16, f32, f64", name_of(*wanted_type_));
+  if (is_image_) return changes_depth(input) ? dtype::f32 : depth_for(input);
   if (wanted_type_) return *wanted_type_;
-  if (is_image_) return input == dtype::u16 ? dtype::u16 : dtype::u8;
   return input == dtype::f64 ? dtype::f64 : dtype::f32;
 }
 
@@ -68,8 +77,12 @@ std::int64_t pixel_output::clipped() const { return counter_ ? counter_->items<s
 
 void pixel_output::save(job& work, const array& result, dtype input) {
   std::optional<array> rounded;
-  if (is_image_ && !fits_an_image(result.type())) {
-    rounded = io::to_pixels(result, result_type(input), clipped_on_saving_);
+  if (changes_depth(input)) {
+    const bool deeper = input == dtype::u8;
+    rounded = io::to_pixels(result, depth_for(input), clipped_on_saving_, deeper ? 257 : 1.0 / 257);
+    work.note(deeper ? "0..255 is scaled to 0..65535" : "0..65535 is scaled to 0..255");
+  } else if (is_image_ && !fits_an_image(result.type())) {
+    rounded = io::to_pixels(result, depth_for(input), clipped_on_saving_);
     work.note(fmt::format("an image cannot hold {}, so the values are rounded to {}", name_of(result.type()),
                           name_of(rounded->type())));
   }

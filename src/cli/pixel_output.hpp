@@ -20,7 +20,8 @@ class pixel_output {
   void claim(job& work, const common_flags& flags);
 
   /// For a pattern that can write any pixel type. It is `--out-dtype` if that is given. Otherwise an image is u16 for
-  /// u16 input and else u8, and an array is f64 for f64 input and else f32.
+  /// u16 input and else u8, and an array is f64 for f64 input and else f32. From an image to one of another depth it is
+  /// f32, which `save` scales.
   dtype result_type(dtype input) const;
 
   /// Refuses a result that the file cannot hold, before it is computed.
@@ -33,13 +34,17 @@ class pixel_output {
   std::int64_t clipped() const;
 
   /// Rounds and saturates whatever an image cannot hold, and notes all the clipping, with or without a file.
-  /// Floats get the depth that `result_type` gives for that `input`.
-  void save(job& work, const array& result, dtype input = dtype::u8);
+  /// `input` is the type that was read, which sets an image's depth.
+  void save(job& work, const array& result, dtype input);
 
   /// Sets "clipped".
   void describe(json& report) const;
 
  private:
+  dtype depth_for(dtype input) const;
+  bool changes_depth(dtype input) const;
+
+  const job* work_ = nullptr;
   std::optional<int> quality_;
   std::optional<dtype> wanted_type_;
   io::output_file* file_ = nullptr;

@@ -17,21 +17,11 @@
 namespace lanewise::cli {
 namespace {
 
-/// A number, or a fraction such as 1/6.
-double parse_weight(std::string_view word) {
-  word.remove_prefix(std::min(word.find_first_not_of(' '), word.size()));
-  const std::size_t slash = word.find('/');
-  const double above = options::parse_real("--weights", word.substr(0, slash));
-  const double below = slash == std::string_view::npos ? 1 : options::parse_real("--weights", word.substr(slash + 1));
-  if (!std::isfinite(above / below)) throw usage_error("--weights has {}; give a finite number", io::in_quotes(word));
-  return above / below;
-}
-
 std::vector<double> parse_weights(std::string_view list) {
   std::vector<double> weights;
   for (std::size_t begin = 0; begin <= list.size();) {
     const std::size_t end = std::min(list.find(',', begin), list.size());
-    weights.push_back(parse_weight(list.substr(begin, end - begin)));
+    weights.push_back(options::parse_fraction("--weights", list.substr(begin, end - begin)));
     begin = end + 1;
   }
   if (weights.size() >= 2 && weights.size() <= 5) return weights;
@@ -43,7 +33,9 @@ class stencil_command final : public computing_command {
  public:
   stencil_command()
       : computing_command("stencil", "Steps of a star stencil on a 2-D or 3-D grid",
-                          "--random 64x64x64 --weights 0.4,0.1 --steps 10 --check") {}
+                          "--random 64x64x64 --weights 0.4,0.1 --steps 10 --check") {
+    flags_.generated_type = dtype::f32;
+  }
 
   void declare(options& arguments) override {
     arguments.add("--weights", "CENTRE,W1[,W2,W3,W4]",
@@ -56,7 +48,6 @@ class stencil_command final : public computing_command {
   }
 
   void run() override {
-    if (flags_.input.empty() && !flags_.reading.type) flags_.reading.type = dtype::f32;
     const std::optional<dtype> wanted = io::names_image(flags_.output) ? std::nullopt : flags_.out_type;
     if (wanted && !detail::is_float(*wanted))
       throw usage_error("--out-dtype is {}; choose from f32, f64, or write an image", name_of(*wanted));

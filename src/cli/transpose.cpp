@@ -61,7 +61,7 @@ class transpose_command final : public computing_command {
                                         {result.bytes().data(), input.type(), swapped}, options_);
     });
 
-    output_.save(work, result);
+    output_.save(work, result, input.type());
     const auto describe = [&](json& report) {
       report.set("in_place", in_place_);
       report.set("channels", options_.channels);

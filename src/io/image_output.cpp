@@ -80,12 +80,13 @@ void check_image_shape(std::string_view path, const shape& extents) {
   }
 }
 
-array to_pixels(const array& items, dtype type, std::int64_t& clipped) {
+array to_pixels(const array& items, dtype type, std::int64_t& clipped, double scale) {
   array result(context::cpu(), type, items.extents());
   detail::with_any_type(items.type(), [&]<class T>(T) {
     const auto convert = [&]<class Out>(std::span<Out> out) {
-      std::ranges::transform(items.items<T>(), out.begin(),
-                             [&](T item) { return patterns::to_pixel<Out>(static_cast<double>(item), clipped); });
+      std::ranges::transform(items.items<T>(), out.begin(), [&](T item) {
+        return patterns::to_pixel<Out>(scale * static_cast<double>(item), clipped);
+      });
     };
     type == dtype::u8 ? convert(result.items<std::uint8_t>()) : convert(result.items<std::uint16_t>());
   });

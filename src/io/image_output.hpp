@@ -23,7 +23,7 @@ void check_image_shape(std::string_view path, const shape& extents);
 
 /// As u8 or u16, rounded to nearest. Values that do not fit become the nearest that does, and NaN becomes 0; both are
 /// added to `clipped`.
-array to_pixels(const array& items, dtype type, std::int64_t& clipped);
+array to_pixels(const array& items, dtype type, std::int64_t& clipped, double scale = 1);
 
 /// The extension sets the format, and `pixels` is u8 or u16. Returns a note for each thing that the format cannot hold.
 std::vector<std::string> write_image(output_file& file, const array& pixels, colour_tags colour = {},

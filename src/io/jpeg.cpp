@@ -68,7 +68,15 @@ class session {
     const int code = source->err->msg_code;
     const bool padded_header = code == JWRN_EXTRANEOUS_DATA && !static_cast<session*>(source->client_data)->in_pixels;
     const bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL || code == JWRN_BOGUS_ICC;
-    if (level < 0 && !harmless && !padded_header) fail(source);
+    if (level < 0 && !harmless && !padded_header && !has_padded_end(source)) fail(source);
+  }
+
+  /// Some cameras put zeros before the end marker. Other bytes that are left over mean that the decoder lost its place.
+  static bool has_padded_end(j_common_ptr source) {
+    const jpeg_error_mgr& warning = *source->err;
+    if (warning.msg_code != JWRN_EXTRANEOUS_DATA || warning.msg_parm.i[1] != JPEG_EOI) return false;
+    const JOCTET* const marker = reinterpret_cast<j_decompress_ptr>(source)->src->next_input_byte;
+    return std::all_of(marker - warning.msg_parm.i[0], marker, [](JOCTET byte) { return byte == 0; });
   }
 
   std::jmp_buf jump_{};

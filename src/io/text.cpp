@@ -7,6 +7,7 @@
 
 #include "io/numbers.hpp"
 #include "io/text_layout.hpp"
+#include "io/weights_text.hpp"
 #include "io/words.hpp"
 #include "runtime/narrow.hpp"
 
@@ -55,11 +56,16 @@ class table_reader {
       : file_(file), options_(options), form_(form), meter_(meter), layout_(find_layout(file, text, options, form)) {}
 
   array read() {
+    const auto apart = [](std::size_t left, std::size_t right) { return right > left + 1; };
+    if (const auto gap = std::ranges::adjacent_find(layout_.columns, apart);
+        options_.holds_weights && gap != layout_.columns.end()) {
+      refuse_cell({"", form_.first_line}, *gap + 1);
+    }
     const std::int64_t rows = for_each_cell(0, [&](const cell_at& cell, std::size_t column) { survey(cell, column); });
     form_.decimal_mark = settle_decimal_mark();
     const dtype type = options_.type ? *options_.type : infer_type();
     const std::int64_t columns = std::ssize(layout_.columns);
-    const bool vector = !options_.keeps_axes && (columns <= 1 || (rows == 1 && form_.names.empty()));
+    const bool vector = !options_.holds_weights && (columns <= 1 || (rows == 1 && form_.names.empty()));
     array result(context::cpu(), type, vector ? shape{rows * columns} : shape{rows, columns});
 
     std::byte* item = result.bytes().data();
@@ -109,7 +115,8 @@ class table_reader {
     const bool can_pick = layout_.columns.size() > 1 && !options_.column_flag.empty();
     const std::string other_fix = can_pick ? fmt::format(", or pick a column with {}", options_.column_flag) : "";
     if (cell.text.empty()) {
-      refuse_line(file_, cell.line, "column {}{} is empty; write a number or nan there{}", column, name, other_fix);
+      refuse_line(file_, cell.line, "column {}{} is empty; write a number or {} there{}", column, name,
+                  options_.holds_weights ? "0" : "nan", other_fix);
     }
     refuse_line(file_, cell.line, "{} in column {}{} is not a number{}; correct it{}{}", in_quotes(cell.text), column,
                 name, options_.decimal_mark != 0 ? " with that --decimal" : "", other_fix, header_fix(cell.line));
@@ -218,7 +225,8 @@ std::string read_characters(input_file& file) {
 }
 
 array read_text(input_file& file, const read_options& options, text_form& form, progress* meter) {
-  const std::string text = read_characters(file);
+  std::string text = read_characters(file);
+  if (options.holds_weights) text = plain_weights(file.name(), text);
   return table_reader(file.name(), text, options, form, meter).read();
 }
 

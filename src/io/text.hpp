@@ -22,10 +22,12 @@ struct read_options {
   std::string_view column_flag = "--column";
   std::string_view skip_flag = "--skip-rows";
   bool narrow_floats = false;  ///< The caller takes f16 and bf16, so a .npy file's f16 is not widened.
-  bool keeps_axes = false;     ///< Text with one row or one column is a matrix too.
+  /// It is a filter's weights, whose places matter: one row or one column is a matrix too, and no empty one is dropped.
+  bool holds_weights = false;
 
   /// How to pass a header that ends on this line.
   std::string header_fix(std::int64_t line) const {
+    if (holds_weights && skip_flag.empty()) return "write a line for each row of weights, and put # before a header";
     if (skip_flag.empty()) return "put # before a header";
     return "pass a header with " + std::string(skip_flag) + ' ' + std::to_string(line);
   }
@@ -43,7 +45,7 @@ struct text_form {
 /// "comma", "semicolon", "tab", "space" or "point".
 std::string_view name_of_mark(char mark);
 
-/// One row or one column gives a vector unless `keeps_axes` is set, and anything else a matrix.
+/// One row or one column gives a vector unless `holds_weights` is set, and anything else a matrix.
 array read_text(input_file& file, const read_options& options, text_form& form, progress* meter = nullptr);
 
 /// A vector has one item a line; otherwise each line holds the last axis.

@@ -102,6 +102,46 @@ TEST_F(filter_command, blurs_alpha_but_keeps_it_under_a_kernel_that_finds_edges)
   EXPECT_EQ(filtered("--kernel edges.txt"), "u8 (1, 2, 2): 4 255 4 7");
 }
 
+TEST_F(filter_command, an_opaque_image_stays_opaque_under_rounded_weights) {
+  put_image({1, 2, 2}, {0, 255, 0, 255});
+  put("sixths.txt", "0.166 0.166 0.166\n0.166 0.166 0.166\n");
+  EXPECT_EQ(filtered("--kernel sixths.txt"), "u8 (1, 2, 2): 0 255 0 255");
+  EXPECT_TRUE(has(notes, "--normalize would filter it too"));
+}
+
+TEST_F(filter_command, an_image_of_another_depth_looks_the_same) {
+  put_image({1, 3}, {0, 1, 255});
+  EXPECT_EQ(filtered("--box 0 --out-dtype u16"), "u16 (1, 3): 0 257 65535");
+  put_image<std::uint16_t>({1, 3}, {128, 129, 65535});
+  EXPECT_EQ(filtered("--box 0 --out-dtype u8"), "u8 (1, 3): 0 1 255");
+  EXPECT_TRUE(has(notes, "0..65535 is scaled to 0..255"));
+  EXPECT_FALSE(has(notes, "clipped"));
+  output_of("grayscale in.png --out-dtype u8 -o grey.png");
+  EXPECT_EQ(loaded("grey.png"), "u8 (1, 3): 0 1 255");
+}
+
+TEST_F(filter_command, reads_weights_as_they_are_typed_or_pasted) {
+  put_image({3, 3}, {0, 0, 0, 0, 8, 0, 0, 0, 0});
+  for (const char* text :
+       {"1/8 2/8 3/8\n4/8 5/8 6/8", "1/8;1/4;3/8\r\n1/2;5/8;3/4\r\n;;\r\n",
+        "[[0.125, 0.25, 0.375], [0.5, 0.625, 0.75]]", "[[0.125 0.25  0.375]\n [0.5   0.625 0.75 ]]\n",
+        "[\n  [1/8, 2/8, 3/8],\n  [4/8, 5/8, 6/8],\n]\n", "# [a] 1/2\n[1/8 2/8 3/8; 4/8 5/8 6/8];"}) {
+    put("k.txt", text);
+    EXPECT_EQ(filtered("--kernel k.txt"), "u8 (3, 3): 1 2 3 4 5 6 0 0 0") << text;
+  }
+  put("pandas.csv", "0,1,2\n0.125,0.25,0.375\n0.5,0.625,0.75\n");
+  EXPECT_EQ(filtered("--kernel pandas.csv --skip-rows 1"), "u8 (3, 3): 1 2 3 4 5 6 0 0 0");
+}
+
+TEST_F(filter_command, refuses_weights_whose_zeros_are_left_blank) {
+  put("columns.csv", "1,,-1\n2,,-2\n1,,-1\n");
+  put("rows.csv", "1,2,1\n,,\n-1,-2,-1\n");
+  put("deep.txt", "[[[1, 2], [3, 4]], [[5, 6], [7, 8]]]");
+  expect_refusal(1, "--kernel columns.csv", "column 1 is empty; write a number or 0 there");
+  expect_refusal(1, "--kernel rows.csv", "has only empty cells");
+  expect_refusal(1, "--kernel deep.txt", "save weights with three axes as .npy");
+}
+
 TEST_F(filter_command, says_when_a_last_axis_looks_like_colours) {
   EXPECT_TRUE(has(run("filter --random 8x8x3 --box 1 --check").err, "give --channels"));
   EXPECT_FALSE(has(run("filter --random 8x8x3 --box 1 --channels --check").err, "give --channels"));

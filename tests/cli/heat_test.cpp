@@ -146,6 +146,12 @@ TEST_F(heat_command, needs_no_arguments_on_any_rung) {
   EXPECT_TRUE(contents("a.gif") == contents("b.gif"));
 }
 
+TEST_F(heat_command, warns_when_values_that_stand_for_no_data_overflow) {
+  put("gaps.txt", "1 -3.4e38 1\n-3.4e38 1 -3.4e38\n1 -3.4e38 1\n");
+  EXPECT_TRUE(has(run("heat gaps.txt --dtype f32 --steps 3 -o out.npy").err, "passed the range of f32"));
+  EXPECT_FALSE(has(run("heat gaps.txt --dtype f64 --steps 3 -o out.npy").err, "passed the range"));
+}
+
 TEST_F(heat_command, refuses_with_the_cause) {
   put("hole.txt", "1 1 1\n1 nan 1\n1 1 1\n");
   expect_failure(1, "hole.txt", "not finite");

@@ -107,6 +107,13 @@ TEST_F(jpeg_files, a_phones_photograph_is_turned_upright) {
   EXPECT_TRUE(has(photo.notes.at(0), "turned 90 degrees clockwise, as its EXIF orientation asks"));
 }
 
+TEST_F(jpeg_files, zeros_before_the_end_are_padding_and_other_bytes_are_damage) {
+  const std::string whole = saved(3);
+  const auto padded = [&](char byte) { return std::string(whole).insert(whole.size() - 2, 40, byte); };
+  EXPECT_EQ(read(padded('\0')), read(whole));
+  EXPECT_NE(read(padded('x')).find("damaged"), std::string::npos);
+}
+
 TEST_F(jpeg_files, every_truncation_is_refused) {
   for (const std::string& whole : {saved(3), saved(3, jpeg_simple_progression)}) {
     for (std::size_t length = 3; length < whole.size(); ++length)
