@@ -114,11 +114,15 @@ workloads::verdict check_levels(const recipe& filter, const any_const_view& in, 
   array expected(context::cpu(), out.type(), shape(out.extents().begin(), out.extents().end()));
   filter.run(expected.owner(), in, expected.view(), options);
   double worst = 0;
+  std::int64_t worst_item = 0;
   patterns::with_pixel_type(out.type(), [&]<class T>(T) {
-    const T* found = static_cast<const T*>(out.data());
-    for (const double level : expected.items<T>()) worst = std::max(worst, std::abs(level - *found++));
+    for (std::int64_t item = 0; item < out.size(); ++item) {
+      const double off = std::abs(1.0 * expected.items<T>()[item] - static_cast<const T*>(out.data())[item]);
+      if (off > worst) worst = off, worst_item = item;
+    }
   });
-  return {worst <= most_levels, worst, worst <= most_levels ? "" : message("a result is off by ", worst, " levels")};
+  if (worst <= most_levels) return {true, worst, ""};
+  return {false, worst, message("item ", worst_item, " is off by ", worst, " levels")};
 }
 
 /// Whichever of NPP's ways to this result is the fastest.
