@@ -117,10 +117,10 @@ __device__ void filter_frame(const Filter& filter, const small_tiling& tiles, co
     const std::int64_t source = source_index(row + y - Filter::radius, job.y.size, job.mode);
     filter.add_row(sum, y, [&](int x) {
       if (source < 0 || columns[x] < 0) return static_cast<float>(job.fill);
-      return to_sum<float>(in[source * job.y.in_stride + columns[x]]);
+      return to_sum<float>(in[source * job.y.in_stride + columns[x] * job.x.in_stride]);
     });
   }
-  out[row * job.y.out_stride + column] = results.one<T>(sum);
+  out[row * job.y.out_stride + column * job.x.out_stride] = results.one<T>(sum);
 }
 
 template <class Filter>
