@@ -80,6 +80,7 @@ result runner::measure(const benchmark& chosen, const contest& match, std::strin
   const auto run_twice = [&](const timed_call& side) {
     side();
     bench_.clear_results();
+    bench_.ctx().synchronize();  // Or the clearing may erase an edge that NPP writes early.
     side();
   };
   run_twice(sides[0]);

@@ -12,6 +12,7 @@
 #include "patterns/pixels.hpp"
 #include "runtime/message.hpp"
 #include "workloads/check_filter.hpp"
+#include "workloads/items.hpp"
 
 namespace lanewise::bench {
 namespace {
@@ -107,8 +108,7 @@ recipe box(int radius) {
   return made;
 }
 
-/// NPP rounds down, and after each pass. So its integers need only be near the CPU's. Those that meet the right border
-/// are not judged: on some runs, NPP 13.0.1's row and column filters get a few of them wrong in an RGB image.
+/// NPP rounds down, and after each pass. So its integers need only be near the CPU's.
 workloads::verdict check_levels(const recipe& filter, const any_const_view& in, const any_const_view& out,
                                 const filter_options& options) {
   constexpr double most_levels = 2;
@@ -116,16 +116,16 @@ workloads::verdict check_levels(const recipe& filter, const any_const_view& in, 
   filter.run(expected.owner(), in, expected.view(), options);
   double worst = 0;
   std::int64_t worst_item = 0;
-  const std::int64_t row_items = out.size() / out.extents()[0];
-  const std::int64_t judged_items = row_items - filter.window.back() / 2 * (row_items / out.extents()[1]);
   patterns::with_pixel_type(out.type(), [&]<class T>(T) {
     for (std::int64_t item = 0; item < out.size(); ++item) {
       const double off = std::abs(1.0 * expected.items<T>()[item] - static_cast<const T*>(out.data())[item]);
-      if (off > worst && item % row_items < judged_items) worst = off, worst_item = item;
+      if (off > worst) worst = off, worst_item = item;
     }
   });
   if (worst <= most_levels) return {true, worst, ""};
-  return {false, worst, message("item ", worst_item, " is off by ", worst, " levels")};
+  return {false, worst,
+          message("item ", worst_item, " is off by ", worst, " levels from ",
+                  workloads::items_of(expected).reals()[worst_item])};
 }
 
 /// Whichever of NPP's ways to this result is the fastest.
