@@ -24,17 +24,17 @@ constexpr int max_scans = 500;
 
 /// libjpeg's state for reading or writing one file.
 template <class State>
-class session {
+class codec {
  public:
-  session() {
+  codec() {
     state.err = jpeg_std_error(&errors);
     state.client_data = this;
     errors.error_exit = fail;
     errors.emit_message = hear;
   }
-  session(const session&) = delete;
-  session& operator=(const session&) = delete;
-  ~session() {
+  codec(const codec&) = delete;
+  codec& operator=(const codec&) = delete;
+  ~codec() {
     jpeg_destroy(common());
     std::free(allocated);
   }
@@ -61,12 +61,12 @@ class session {
  private:
   j_common_ptr common() { return reinterpret_cast<j_common_ptr>(&state); }
 
-  static void fail(j_common_ptr failed) { std::longjmp(static_cast<session*>(failed->client_data)->jump_, 1); }
+  static void fail(j_common_ptr failed) { std::longjmp(static_cast<codec*>(failed->client_data)->jump_, 1); }
 
   /// A level below 0 is a warning. All but a few mean that pixels are lost.
   static void hear(j_common_ptr source, int level) {
     const int code = source->err->msg_code;
-    const bool padded_header = code == JWRN_EXTRANEOUS_DATA && !static_cast<session*>(source->client_data)->in_pixels;
+    const bool padded_header = code == JWRN_EXTRANEOUS_DATA && !static_cast<codec*>(source->client_data)->in_pixels;
     const bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL || code == JWRN_BOGUS_ICC;
     if (level < 0 && !harmless && !padded_header && !has_padded_end(source)) fail(source);
   }
@@ -82,7 +82,7 @@ class session {
   std::jmp_buf jump_{};
 };
 
-using reading = session<jpeg_decompress_struct>;
+using reading = codec<jpeg_decompress_struct>;
 
 void limit_scans(j_common_ptr source) {
   if (reinterpret_cast<j_decompress_ptr>(source)->input_scan_number > max_scans) source->err->error_exit(source);
@@ -170,7 +170,7 @@ image decode_jpeg(std::string_view name, std::string_view bytes, const admission
 std::string encode_jpeg(const array& pixels, int quality, std::string_view profile) {
   const shape& extents = pixels.extents();
   const int channels = channels_of(extents);
-  session<jpeg_compress_struct> writer;
+  codec<jpeg_compress_struct> writer;
   jpeg_compress_struct& state = writer.state;
   // Until it has finished, libjpeg may free this and not say so.
   unsigned char* bytes = nullptr;
