@@ -3,10 +3,13 @@
 
 #include <lanewise/detail/toolchain.hpp>
 // The rest come after it, so that its message is the first.
+#include <lanewise/bfs.hpp>
 #include <lanewise/buffer.hpp>
+#include <lanewise/conjugate_gradient.hpp>
 #include <lanewise/context.hpp>
 #include <lanewise/error.hpp>
 #include <lanewise/filter.hpp>
+#include <lanewise/graph.hpp>
 #include <lanewise/grayscale.hpp>
 #include <lanewise/half.hpp>
 #include <lanewise/histogram.hpp>
@@ -21,6 +24,8 @@
 #include <lanewise/segments.hpp>
 #include <lanewise/select.hpp>
 #include <lanewise/sort.hpp>
+#include <lanewise/sparse.hpp>
+#include <lanewise/spmv.hpp>
 #include <lanewise/stencil.hpp>
 #include <lanewise/transpose.hpp>
 #include <lanewise/variants.hpp>

@@ -8,7 +8,7 @@ namespace lanewise::patterns {
 
 void check_fold_types(const char* name, op operation, dtype in, dtype out) {
   using detail::is_float;
-  if (detail::is_narrow_float(in)) detail::throw_narrow_float(detail::message(name, ": in"), in);
+  if (detail::is_special(in)) detail::throw_special_type(detail::message(name, ": in"), in);
   const auto refuse = [&](const auto&... wanted) {
     throw type_error(
         detail::message(name, ": out is ", out, ", but the ", operation, " of ", in, " must be ", wanted...));

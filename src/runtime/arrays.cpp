@@ -126,7 +126,7 @@ std::optional<int> checked_axis(const char* operation, const argument& array, st
 }
 
 void check_input(const context& ctx, const char* operation, const argument& array) {
-  if (array.type && is_narrow_float(*array.type)) throw_narrow_float(message(operation, ": ", array.name), *array.type);
+  if (array.type && is_special(*array.type)) throw_special_type(message(operation, ": ", array.name), *array.type);
   if (array.size() == 0) return;
   if (array.data == nullptr) {
     throw value_error(message(operation, ": ", array.name, " has ", array.size(), " items but a null address"));

@@ -71,6 +71,10 @@ class plan {
   /// For a pattern that has work of its own around the variant's, and so calls `detail::execute` itself.
   void run(call& within, const Problem& problem) const { record_->run(within, problem); }
 
+  void prepare() const {
+    if (record_->prepare != nullptr) record_->prepare(context_, problem_);
+  }
+
   std::size_t workspace_bytes() const {
     return detail::workspace_bytes(context_, [this](call& run) { record_->run(run, problem_); });
   }

@@ -12,18 +12,19 @@
 namespace lanewise {
 
 int size_of(dtype type) noexcept {
-  constexpr int sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 2, 2};  // In the order of the names below.
+  constexpr int sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 2, 2, 8, 16};  // In the order of the names below.
   return sizes[static_cast<int>(type)];
 }
 
 std::string_view name_of(dtype type) noexcept {
-  constexpr std::string_view names[] = {"u8",  "i8",  "u16", "i16", "u32", "i32",
-                                        "u64", "i64", "f32", "f64", "f16", "bf16"};
+  constexpr std::string_view names[] = {"u8",  "i8",  "u16", "i16", "u32",  "i32", "u64",
+                                        "i64", "f32", "f64", "f16", "bf16", "c64", "c128"};
   return names[static_cast<int>(type)];
 }
 
-void detail::throw_narrow_float(std::string_view subject, dtype type) {
-  throw type_error(message(subject, " is ", name_of(type), ", which this operation does not take; convert it to f32"));
+void detail::throw_special_type(std::string_view subject, dtype type) {
+  throw type_error(message(subject, " is ", name_of(type), ", which this operation does not take; ",
+                           is_complex(type) ? "pass its real and imaginary parts apart" : "convert it to f32"));
 }
 
 std::string_view name_of(precision kept) noexcept {

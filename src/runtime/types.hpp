@@ -7,7 +7,7 @@
 
 namespace lanewise::detail {
 
-/// Those that every array pattern takes: not f16 and bf16.
+/// Those that every array pattern takes: not f16, bf16 and the complex ones.
 inline constexpr dtype all_dtypes[] = {dtype::u8,  dtype::i8,  dtype::u16, dtype::i16, dtype::u32,
                                        dtype::i32, dtype::u64, dtype::i64, dtype::f32, dtype::f64};
 
@@ -15,14 +15,19 @@ constexpr bool is_float(dtype type) { return type == dtype::f32 || type == dtype
 
 constexpr bool is_narrow_float(dtype type) { return type == dtype::f16 || type == dtype::bf16; }
 
-/// Throws type_error: `subject` is f16 or bf16, where those are not taken.
-[[noreturn]] void throw_narrow_float(std::string_view subject, dtype type);
+constexpr bool is_complex(dtype type) { return type == dtype::c64 || type == dtype::c128; }
+
+/// Whether only some patterns take the type.
+constexpr bool is_special(dtype type) { return is_narrow_float(type) || is_complex(type); }
+
+/// Throws type_error: `subject` has such a type, where it is not taken.
+[[noreturn]] void throw_special_type(std::string_view subject, dtype type);
 
 constexpr bool is_signed_integer(dtype type) {
   return type == dtype::i8 || type == dtype::i16 || type == dtype::i32 || type == dtype::i64;
 }
 
-/// Calls `function(T{})` for the type itself, which may not be f16 or bf16.
+/// Calls `function(T{})` for the type itself, which is one of `all_dtypes`.
 template <class Function>
 decltype(auto) with_type(dtype type, Function&& function) {
   switch (type) {
@@ -37,9 +42,11 @@ decltype(auto) with_type(dtype type, Function&& function) {
     case dtype::f32: return function(float{});
     case dtype::f64: return function(double{});
     case dtype::f16:
-    case dtype::bf16: break;
+    case dtype::bf16:
+    case dtype::c64:
+    case dtype::c128: break;
   }
-  throw_narrow_float("an array", type);
+  throw_special_type("an array", type);
 }
 
 /// The same, with f16 and bf16.

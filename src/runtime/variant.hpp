@@ -3,6 +3,10 @@
 
 #include <lanewise/detail/call.hpp>
 
+namespace lanewise {
+class context;
+}
+
 namespace lanewise::patterns {
 
 // Every pattern is written in the runtime's terms: call, launch, divide_up and so on.
@@ -23,6 +27,8 @@ struct variant {
   bool takes_tile = false;
   /// Returns why it cannot run this problem, or null if it can. No function means that it runs them all.
   const char* (*declines)(const device_limits&, const Problem&) = nullptr;
+  /// Work that is done once for an object which many calls use, such as a sparse matrix. It may wait and allocate.
+  void (*prepare)(const context&, const Problem&) = nullptr;
   /// The arguments are checked by now.
   void (*run)(call&, const Problem&);
 };

@@ -21,7 +21,7 @@ struct argument {
   std::size_t item_alignment;
   std::span<const std::int64_t> extents;
   std::span<const std::int64_t> strides;
-  std::optional<dtype> type{};  ///< If it is set, `check_input` refuses f16 and bf16.
+  std::optional<dtype> type{};  ///< If it is set, `check_input` refuses f16, bf16 and the complex types.
 
   template <class Void>
   argument(const char* label, const erased_view<Void>& array)
@@ -49,7 +49,14 @@ struct argument {
   /// For a pattern that takes f16 and bf16 too.
   argument of_any_type() const noexcept {
     argument same = *this;
-    same.type.reset();
+    if (type == dtype::f16 || type == dtype::bf16) same.type.reset();
+    return same;
+  }
+
+  /// For a pattern that takes c64 and c128 too.
+  argument or_complex() const noexcept {
+    argument same = *this;
+    if (type == dtype::c64 || type == dtype::c128) same.type.reset();
     return same;
   }
 };

@@ -130,7 +130,7 @@ bin_range histogram_range(const context& ctx, const any_const_view& values) {
 
 std::vector<double> histogram_edges(dtype type, const bin_range& range, std::int64_t bins) {
   using namespace patterns::histogram;
-  if (detail::is_narrow_float(type)) detail::throw_narrow_float("histogram_edges: type", type);
+  if (detail::is_special(type)) detail::throw_special_type("histogram_edges: type", type);
   const int count = checked_bins(bins);
   const spacing edges = checked_spacing(type, range, count);
   const auto list = [&](const auto& even) {
