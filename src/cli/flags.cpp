@@ -19,15 +19,55 @@ void declare_mark(options& arguments, const std::string& name, std::string help,
   arguments.named_choice(name, std::move(help), names, [marks, &mark](std::size_t index) { mark = marks[index]; });
 }
 
+void declare_rows(options& arguments, io::read_options& reading) {
+  declare_mark(arguments, "--delimiter", "Between the cells of text", ",;\t ", reading.delimiter);
+  arguments.integer("--skip-rows", "N", "Pass the first N lines of text", reading.skip_rows, 0, largest);
+}
+
+void declare_random(options& arguments, std::string placeholder, std::string help, common_flags& flags) {
+  arguments.add("--random", std::move(placeholder), std::move(help), 1,
+                [&flags](const options::words& given) { flags.random = options::parse_shape("--random", given[0]); });
+  arguments.integer("--seed", "N", "Of generated input (default 1)", flags.seed, 0, largest);
+}
+
+void declare_array(options& arguments, common_flags& flags) {
+  arguments.text("input", "FILE", ".npy, text, PNG or JPEG, each also as .gz; - is stdin", flags.input);
+  arguments.group("Input");
+  declare_reading(arguments, flags.reading);
+  declare_random(arguments, "SHAPE",
+                 fmt::format("Generate the input ({} by default): 1e8, 2^28, 4096x4096", name_of(flags.generated_type)),
+                 flags);
+  arguments.choice("--distribution", "Of generated input", flags.spread, workloads::all_distributions);
+}
+
+void declare_matrix(options& arguments, common_flags& flags) {
+  arguments.text("input", "FILE", "A Matrix Market file or a dense array, also as .gz; - is stdin", flags.input);
+  arguments.group("Input");
+  flags.reading.complex_numbers = true;
+  arguments.type("--dtype", "Of the values: f32, f64, c64 or c128 (default: f64, or c128 if an input is complex)",
+                 flags.reading.type, true);
+  declare_random(arguments, "SHAPE", "Generate the matrix: 1e6 for a square one, or 1000x500", flags);
+}
+
+void declare_graph(options& arguments, common_flags& flags) {
+  arguments.text("input", "FILE", "An edge list, DIMACS or Matrix Market, also as .gz; - is stdin", flags.input);
+  arguments.group("Input");
+  declare_rows(arguments, flags.reading);
+  declare_random(arguments, "VERTICES", "Generate the graph: 1e6, 2^20", flags);
+}
+
 }  // namespace
 
 void declare_reading(options& arguments, io::read_options& reading) {
   const std::string help = "The type of text or generated input: u8, i8 ... u64, i64, f32, f64";
-  arguments.type("--dtype", reading.narrow_floats ? help + ", f16, bf16" : help, reading.type);
+  arguments.type("--dtype", reading.narrow_floats ? help + ", f16, bf16" : help, reading.type, reading.complex_numbers);
+  declare_table(arguments, reading);
+}
+
+void declare_table(options& arguments, io::read_options& reading) {
   arguments.text("--column", "NAME|INDEX", "Read one column; the first is 0", reading.column);
-  declare_mark(arguments, "--delimiter", "Between the cells of text", ",;\t ", reading.delimiter);
   declare_mark(arguments, "--decimal", "The decimal mark of text", ".,", reading.decimal_mark);
-  arguments.integer("--skip-rows", "N", "Pass the first N lines of text", reading.skip_rows, 0, largest);
+  declare_rows(arguments, reading);
 }
 
 void declare_axis(options& arguments, std::optional<int>& axis) {
@@ -77,14 +117,11 @@ sim::settings sim_flags::settings(bool counting) const {
 }
 
 void common_flags::declare(options& arguments) {
-  arguments.text("input", "FILE", ".npy, text, PNG or JPEG, each also as .gz; - is stdin", input);
-  arguments.group("Input");
-  declare_reading(arguments, reading);
-  arguments.add("--random", "SHAPE",
-                fmt::format("Generate the input ({} by default): 1e8, 2^28, 4096x4096", name_of(generated_type)), 1,
-                [this](const options::words& given) { random = options::parse_shape("--random", given[0]); });
-  arguments.choice("--distribution", "Of generated input", spread, workloads::all_distributions);
-  arguments.integer("--seed", "N", "Of generated input (default 1)", seed, 0, largest);
+  switch (kind) {
+    case input_kind::array: declare_array(arguments, *this); break;
+    case input_kind::matrix: declare_matrix(arguments, *this); break;
+    case input_kind::graph: declare_graph(arguments, *this); break;
+  }
 
   const bool alone = inspected == nullptr;
   arguments.group("Output");
@@ -92,7 +129,7 @@ void common_flags::declare(options& arguments) {
     arguments.text("-o,--output", "FILE", "The extension sets the format, such as .npy or .csv; - is stdout", output);
     arguments.flag("--json", "Print one JSON object in place of the summary", as_json);
   }
-  arguments.type("--out-dtype", "The type of the result and its accumulator", out_type);
+  if (kind == input_kind::array) arguments.type("--out-dtype", "The type of the result and its accumulator", out_type);
 
   arguments.group("Running");
   if (alone) device.declare(arguments, "auto (default), cpu, cuda, cuda:N, or sim to simulate a GPU");

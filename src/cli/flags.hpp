@@ -16,6 +16,9 @@ namespace lanewise::cli {
 
 void declare_reading(options& arguments, io::read_options& reading);
 
+/// The same without `--dtype`.
+void declare_table(options& arguments, io::read_options& reading);
+
 void declare_axis(options& arguments, std::optional<int>& axis);
 
 /// What `--device` names; no kind means "auto".
@@ -42,8 +45,11 @@ struct sim_flags {
 
 struct inspection;
 
+enum class input_kind : std::uint8_t { array, matrix, graph };
+
 /// Every computing command has these.
 struct common_flags {
+  input_kind kind = input_kind::array;  ///< Which of the flags below there are, and what their help says.
   std::string input;
   io::read_options reading;
   std::optional<shape> random;

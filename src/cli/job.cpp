@@ -51,7 +51,8 @@ void check_input_flags(const common_flags& flags) {
                                    : "--distribution",
                       io::in_quotes(flags.input));
   }
-  if (flags.input.empty() && (!reading.column.empty() || reading.skip_rows > 0)) {
+  // Beside a matrix, these flags are for its vectors.
+  if (flags.input.empty() && flags.kind != input_kind::matrix && (!reading.column.empty() || reading.skip_rows > 0)) {
     throw usage_error("{} needs an input file; name one, or - for stdin",
                       reading.skip_rows > 0 ? "--skip-rows" : "--column");
   }
@@ -121,14 +122,12 @@ void job::spare_other_columns(const std::string& path) const {
 
 array job::read_file(const std::string& path, const io::read_options& reading) {
   if (!reading.column.empty()) spare_other_columns(path);
-  if (path == "-" && std::exchange(stdin_read_, true))
-    throw usage_error("stdin is named twice; put one input in a file");
-  const stopwatch timing(times_.read);
-  progress_bar bar("reading " + path);
-  io::loaded_array loaded = io::read_array(path, reading, bar.meter(), std::bind_front(&job::admit, this));
-  for (std::string& line : loaded.notes) note(std::move(line));
-  if (path == flags_.input) input_colour_ = std::move(loaded.colour);
-  return std::move(loaded.items);
+  std::optional<io::loaded_array> loaded;
+  read(path,
+       [&](io::progress* meter) { loaded = io::read_array(path, reading, meter, std::bind_front(&job::admit, this)); });
+  for (std::string& line : loaded->notes) note(std::move(line));
+  if (path == flags_.input) input_colour_ = std::move(loaded->colour);
+  return std::move(loaded->items);
 }
 
 array job::generate_input(const shape& usual) {
@@ -150,14 +149,23 @@ array job::generate_input(const shape& usual) {
 }
 
 void job::describe_input(const array& input) {
-  if (flags_.inspected != nullptr) {
-    flags_.inspected->input = fmt::format("{}: {}, shape {}", flags_.input.empty() ? "generated input" : flags_.input,
-                                          name_of(input.type()), io::shape_text(input.extents()));
-  }
-  json source = flags_.input.empty() ? json() : json(flags_.input);
-  report_.set(
-      "input",
-      json::object({{"path", std::move(source)}, {"dtype", name_of(input.type())}, {"shape", input.extents()}}));
+  describe_input(fmt::format("{}, shape {}", name_of(input.type()), io::shape_text(input.extents())),
+                 json::object({{"path", json()}, {"dtype", name_of(input.type())}, {"shape", input.extents()}}));
+}
+
+void job::describe_input(std::string_view words, json facts) {
+  if (flags_.inspected != nullptr)
+    flags_.inspected->input = fmt::format("{}: {}", flags_.input.empty() ? "generated input" : flags_.input, words);
+  facts.set("path", flags_.input.empty() ? json() : json(flags_.input));
+  report_.set("input", std::move(facts));
+}
+
+void job::read(const std::string& path, const std::function<void(io::progress*)>& reader) {
+  if (path == "-" && std::exchange(stdin_read_, true))
+    throw usage_error("stdin is named twice; put one input in a file");
+  const stopwatch timing(times_.read);
+  progress_bar bar(path.empty() ? "generating" : "reading " + path);
+  reader(bar.meter());
 }
 
 array job::read_input(const shape& usual) {
@@ -204,6 +212,18 @@ any_view job::output_view(array& host) {
   if (on_host()) return host.view();
   mirrors_.push_back({array(device_, host.type(), host.extents()), &host});
   return mirrors_.back().on_device.view();
+}
+
+void job::prepare(std::string_view name, const std::function<void()>& work) {
+  const progress_bar bar("preparing");
+  double taken = 0;
+  {
+    const stopwatch timing(taken);
+    work();
+    device_.synchronize();
+  }
+  times_.prepared.emplace_back(name, taken);
+  if (flags_.inspected != nullptr) detail::simulator_of(device_).results.kernels.clear();
 }
 
 void job::compute(const std::function<void()>& work, const std::function<void()>& reload) {
@@ -293,15 +313,21 @@ void job::report_times() {
   const std::string computing =
       simulated() ? fmt::format("simulate {:.3f} ms (on this CPU; it says nothing of a GPU's time)", times_.compute)
                   : fmt::format("compute {:.3f} ms (median of {} after a warm-up)", times_.compute, timed_runs());
-  note(fmt::format("time: {} {:.3f} ms, {}, {}, write {:.3f} ms", flags_.input.empty() ? "generate" : "read",
-                   times_.read, copies, computing, times_.write));
-  report_.set("time", json::object({{"read_ms", times_.read},
-                                    {"copy_in_ms", times_.copy_in},
-                                    {"compute_ms", times_.compute},
-                                    {"copy_out_ms", times_.copy_out},
-                                    {"write_ms", times_.write},
-                                    {"repeat", timed_runs()},
-                                    {"simulated", simulated()}}));
+  json facts = json::object({{"read_ms", times_.read},
+                             {"copy_in_ms", times_.copy_in},
+                             {"compute_ms", times_.compute},
+                             {"copy_out_ms", times_.copy_out},
+                             {"write_ms", times_.write},
+                             {"repeat", timed_runs()},
+                             {"simulated", simulated()}});
+  std::string preparing;
+  for (const auto& [name, taken] : times_.prepared) {
+    preparing += fmt::format("{} {:.3f} ms, ", name, taken);
+    facts.set(name + "_ms", taken);
+  }
+  note(fmt::format("time: {} {:.3f} ms, {}, {}{}, write {:.3f} ms", flags_.input.empty() ? "generate" : "read",
+                   times_.read, copies, preparing, computing, times_.write));
+  report_.set("time", std::move(facts));
 }
 
 void job::print_notes() const {

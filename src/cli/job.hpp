@@ -46,6 +46,12 @@ class job {
   /// The same from a reader of the command's own.
   array read_input(const std::function<array(io::progress*)>& reader);
 
+  /// For an input that is no array: times `reader`, which reads `path` or, if that is empty, generates the input.
+  void read(const std::string& path, const std::function<void(io::progress*)>& reader);
+
+  /// What that input is: in words for `inspect`, and as the object "input" of the JSON, which gets its "path" here.
+  void describe_input(std::string_view words, json facts);
+
   /// Whether that was a PNG or a JPEG, and what it says of its colours.
   bool input_is_image() const noexcept { return input_colour_.has_value(); }
   io::colour_tags input_colour() const { return input_colour_.value_or(io::colour_tags{}); }
@@ -62,6 +68,10 @@ class job {
 
   /// Where the device writes what `compute` then brings to `host`.
   any_view output_view(array& host);
+
+  /// Work that is done once before the computing, such as a conversion. `--time` gives it apart, under `name`, and
+  /// `inspect` leaves its kernels out of the counts.
+  void prepare(std::string_view name, const std::function<void()>& work);
 
   /// With `--time`, calls `work` several times, so it must leave its inputs alone, or have `reload` put them back
   /// before each call. Throws at a simulated fault.
@@ -89,6 +99,7 @@ class job {
  private:
   struct milliseconds {
     double read = 0, copy_in = 0, compute = 0, copy_out = 0, write = 0;
+    std::vector<std::pair<std::string, double>> prepared{};
   };
   struct mirror {
     array on_device;

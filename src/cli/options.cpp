@@ -33,11 +33,14 @@ std::optional<dtype> type_named(std::string_view word) {
     std::string_view word;
     dtype type;
   };
-  constexpr spelling aliases[] = {{"ubyte", dtype::u8},     {"byte", dtype::i8},    {"ushort", dtype::u16},
-                                  {"short", dtype::i16},    {"uintc", dtype::u32},  {"intc", dtype::i32},
-                                  {"uint", dtype::u64},     {"int", dtype::i64},    {"ulonglong", dtype::u64},
-                                  {"longlong", dtype::i64}, {"single", dtype::f32}, {"double", dtype::f64},
-                                  {"float", dtype::f64},    {"half", dtype::f16},   {"bfloat16", dtype::bf16}};
+  constexpr spelling aliases[] = {
+      {"ubyte", dtype::u8},      {"byte", dtype::i8},         {"ushort", dtype::u16},    {"short", dtype::i16},
+      {"uintc", dtype::u32},     {"intc", dtype::i32},        {"uint", dtype::u64},      {"int", dtype::i64},
+      {"ulonglong", dtype::u64}, {"longlong", dtype::i64},    {"single", dtype::f32},    {"double", dtype::f64},
+      {"float", dtype::f64},     {"half", dtype::f16},        {"bfloat16", dtype::bf16}, {"c64", dtype::c64},
+      {"complex64", dtype::c64}, {"csingle", dtype::c64},     {"c8", dtype::c64},        {"<c8", dtype::c64},
+      {"c128", dtype::c128},     {"complex128", dtype::c128}, {"cdouble", dtype::c128},  {"complex", dtype::c128},
+      {"c16", dtype::c128},      {"<c16", dtype::c128}};
   for (const spelling& alias : aliases) {
     if (word == alias.word) return alias.type;
   }
@@ -79,14 +82,14 @@ void options::texts(std::string name, std::string placeholder, std::string help,
       [&values](const words& given) { values = given; });
 }
 
-void options::type(const std::string& name, std::string help, std::optional<dtype>& value) {
-  add(name, "TYPE", std::move(help), 1, [&value, name](const words& given) {
+void options::type(const std::string& name, std::string help, std::optional<dtype>& value, bool or_complex) {
+  add(name, "TYPE", std::move(help), 1, [&value, name, or_complex](const words& given) {
     value = type_named(given[0]);
-    if (value) return;
+    if (value && (or_complex || !detail::is_complex(*value))) return;
     throw usage_error(
-        "{} is {}; choose from u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, f16, bf16, "
+        "{} is {}; choose from u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, f16, bf16, {}"
         "or NumPy's names for them",
-        name, io::in_quotes(given[0]));
+        name, io::in_quotes(given[0]), or_complex ? "c64, c128, " : "");
   });
 }
 

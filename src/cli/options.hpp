@@ -48,7 +48,7 @@ class options {
   void flag(std::string name, std::string help, bool& value);
   void text(std::string name, std::string placeholder, std::string help, std::string& value);
   void texts(std::string name, std::string placeholder, std::string help, words& values);
-  void type(const std::string& name, std::string help, std::optional<dtype>& value);
+  void type(const std::string& name, std::string help, std::optional<dtype>& value, bool or_complex = false);
 
   /// `value` is an integer or an optional one. Takes 1000, 1e3 and 2^10.
   template <class Integer>

@@ -60,7 +60,7 @@ loaded_array read_array(const std::string& path, const read_options& options, pr
       return {std::move(picture.pixels), about(file, std::move(picture.notes)), std::move(picture.colour)};
     }
     if (is_npy(file)) {
-      const npy_header header = read_npy_header(file, narrow_reading_for(options));
+      const npy_header header = read_npy_header(file, narrow_reading_for(options), options.complex_numbers);
       loaded_array loaded{read_npy(file, header, options.column, admit), {}};
       if (header.stored_item_bytes > size_of(header.type))
         loaded.notes.push_back(fmt::format("{}: its f32 items are rounded to bf16", file.name()));

@@ -23,6 +23,7 @@ struct loaded_array {
 };
 
 /// In host memory. Images and .npy files have types of their own, so `type` applies only to text, and as bf16 to .npy.
+/// A Matrix Market file is made dense, and is a vector if it has one row or one column.
 /// If a header gives the size of the result, `admit` hears it before the data is read, and may throw.
 loaded_array read_array(const std::string& path, const read_options& options = {}, progress* meter = nullptr,
                         const std::function<void(dtype, const shape&)>& admit = {});
@@ -32,7 +33,7 @@ inline constexpr std::string_view array_extensions[] = {".npy", ".csv", ".tsv", 
 /// What goes between the cells of a text file with this name.
 char delimiter_for(std::string_view path);
 
-/// The extension sets the format; stdout gets text.
+/// The extension sets the format, which may also be .mtx; stdout gets text.
 void write_array(output_file& file, const array& items, progress* meter = nullptr);
 
 }  // namespace lanewise::io

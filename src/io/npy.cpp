@@ -17,7 +17,15 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::int64_t piece_bytes = 4 << 20;
 
-char kind_letter(dtype type) { return detail::is_any_float(type) ? 'f' : detail::is_signed_integer(type) ? 'i' : 'u'; }
+char kind_letter(dtype type) {
+  if (detail::is_complex(type)) return 'c';
+  return detail::is_any_float(type) ? 'f' : detail::is_signed_integer(type) ? 'i' : 'u';
+}
+
+/// The largest item, for code that only moves it.
+struct sixteen_bytes {
+  std::uint64_t halves[2];
+};
 
 /// Reads the Python literal in a header: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }
 class header_parser {
@@ -109,7 +117,7 @@ std::optional<dtype> type_for(std::string_view code, narrow_reading narrow) {
   return std::nullopt;
 }
 
-void interpret_type(std::string_view file, npy_header& header, narrow_reading narrow) {
+void interpret_type(std::string_view file, npy_header& header, narrow_reading narrow, bool complex_numbers) {
   std::string_view code = header.stored_type;
   header.big_endian = code.starts_with('>');
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
@@ -119,11 +127,20 @@ void interpret_type(std::string_view file, npy_header& header, narrow_reading na
     header.stored_item_bytes = code[1] - '0';
     return;
   }
+  if (complex_numbers && (code == "c8" || code == "c16")) {
+    header.type = code == "c8" ? dtype::c64 : dtype::c128;
+    header.stored_item_bytes = size_of(header.type);
+    return;
+  }
   const auto decline = [&](const char* what, const char* fix) {
     refuse(file, "holds {} ({}), and Lanewise takes integers and floats of up to 64 bits; {}", what,
            in_quotes(header.stored_type), fix);
   };
-  if (code.starts_with('c')) decline("complex numbers", "save a.real, a.imag or abs(a)");
+  if (code == "c8" || code == "c16") {
+    refuse(file, "holds complex numbers ({}), which this command does not take; save a.real, a.imag or abs(a)",
+           in_quotes(header.stored_type));
+  }
+  if (code.starts_with('c')) decline("complex numbers of long doubles", "save a.astype('complex128')");
   if (code.starts_with('O')) decline("Python objects", "save a.astype(float)");
   if (code.find_first_of("SU") == 0) decline("strings", "save a.astype(float)");
   if (code.find_first_of("Mm") == 0) decline("dates or times", "save a.astype('int64')");
@@ -162,8 +179,9 @@ class item_reader {
     if (found < count * width) check_data_bytes(file_, header_, bytes_read_);
 
     if (header_.big_endian) {
-      detail::with_width(width, [&]<class T>(T) {
-        for (T& item : std::span(reinterpret_cast<T*>(to), count)) {
+      const int parts = detail::is_complex(header_.type) ? 2 : 1;
+      detail::with_width(width / parts, [&]<class T>(T) {
+        for (T& item : std::span(reinterpret_cast<T*>(to), count * parts)) {
           item = static_cast<T>(__builtin_bswap64(item) >> (64 - 8 * sizeof(T)));
         }
       });
@@ -228,7 +246,7 @@ void read_fortran_order(item_reader& reader, array& result) {
 
 }  // namespace
 
-npy_header read_npy_header(input_file& file, narrow_reading narrow) {
+npy_header read_npy_header(input_file& file, narrow_reading narrow, bool complex_numbers) {
   const auto take = [&](std::size_t count) {
     std::string bytes(count, '\0');
     if (file.read(std::as_writable_bytes(std::span(bytes))) < count) {
@@ -250,7 +268,7 @@ npy_header read_npy_header(input_file& file, narrow_reading narrow) {
     refuse(file.name(), "the .npy header is damaged: it claims {} bytes for itself; save the array again", length);
   }
   header_parser(file.name(), take(length)).parse(header);
-  interpret_type(file.name(), header, narrow);
+  interpret_type(file.name(), header, narrow, complex_numbers);
 
   if (header.extents.size() > max_rank) {
     refuse(file.name(), "has {} dimensions; reshape it to at most {}", header.extents.size(), max_rank);
@@ -273,7 +291,8 @@ array read_npy_data(input_file& file, const npy_header& header) {
   const int width = size_of(header.type);
   const auto long_axes = std::ranges::count_if(header.extents, [](std::int64_t extent) { return extent > 1; });
   if (header.fortran_order && long_axes > 1 && result.size() > 0) {
-    detail::with_width(width, [&]<class T>(T) { read_fortran_order<T>(reader, result); });
+    const auto deal_out = [&]<class T>(T) { read_fortran_order<T>(reader, result); };
+    width == sizeof(sixteen_bytes) ? deal_out(sixteen_bytes{}) : detail::with_width(width, deal_out);
   } else {
     const std::int64_t step = piece_bytes / width;
     for (std::int64_t first = 0; first < result.size(); first += step) {

@@ -31,7 +31,8 @@ enum class narrow_reading : std::uint8_t {
 };
 
 /// Also refuses a header that claims more data than the file can hold.
-npy_header read_npy_header(input_file& file, narrow_reading narrow = narrow_reading::widen);
+npy_header read_npy_header(input_file& file, narrow_reading narrow = narrow_reading::widen,
+                           bool complex_numbers = false);
 
 /// What follows the header, in C order. Needs a few megabytes besides the result.
 array read_npy_data(input_file& file, const npy_header& header);

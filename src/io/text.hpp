@@ -24,6 +24,7 @@ struct read_options {
   bool narrow_floats = false;  ///< The caller takes f16 and bf16, so a .npy file's f16 is not widened.
   /// It is a filter's weights, whose places matter: one row or one column is a matrix too, and no empty one is dropped.
   bool holds_weights = false;
+  bool complex_numbers = false;  ///< The caller takes c64 and c128.
 
   /// How to pass a header that ends on this line.
   std::string header_fix(std::int64_t line) const {

@@ -1,0 +1,58 @@
+// The Matrix Market format. docs/sparse_files.md has the rules.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/input_file.hpp"
+#include "io/output_file.hpp"
+#include "runtime/array.hpp"
+
+namespace lanewise::io {
+
+enum class matrix_field : std::uint8_t { real, integer, complex, pattern };
+enum class matrix_symmetry : std::uint8_t { general, symmetric, skew_symmetric, hermitian };
+
+/// As a file spells them.
+std::string_view name_of(matrix_field field) noexcept;
+std::string_view name_of(matrix_symmetry symmetry) noexcept;
+
+/// A matrix's entries, in any order and in host memory. Those in one place add up.
+struct matrix_entries {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  array row_indices;  ///< From 0. Both are i32, or i64 if that cannot count the rows, the columns or the entries.
+  array column_indices;
+  array values;
+};
+
+struct matrix_header {
+  bool dense = false;  ///< "array", and not "coordinate".
+  matrix_field field = matrix_field::real;
+  matrix_symmetry symmetry = matrix_symmetry::general;
+  std::int64_t listed = 0;  ///< The entries that the file itself holds.
+};
+
+struct matrix_file {
+  matrix_header header;
+  matrix_entries entries;  ///< Both triangles, and explicit zeros. The values are f64, or c128 if they are complex.
+  std::vector<std::string> notes{};
+};
+
+/// By its banner, or by its name, so that a damaged file is not tried as a table.
+bool is_matrix_market(const input_file& file);
+
+matrix_file read_matrix_market(input_file& file, progress* meter = nullptr);
+
+/// The same from text that `read_characters` gave.
+matrix_file parse_matrix_market(std::string_view file, std::string_view text, progress* meter = nullptr);
+
+/// As "coordinate" and "general", with the fewest digits that read back as the same values.
+void write_matrix_market(output_file& file, const matrix_entries& entries, progress* meter = nullptr);
+
+/// A matrix, or a vector as one column, as "array" and "general".
+void write_matrix_market(output_file& file, const array& items, progress* meter = nullptr);
+
+}  // namespace lanewise::io
