@@ -22,6 +22,7 @@ struct contest {
   /// Of the result that was last checked, ours or the baseline's: its error against a finer sum.
   std::function<double()> error{};
   double most_error_ratio = 0;  ///< If it is set, a result with more times the baseline's error counts as wrong.
+  double plan_ms = 0;           ///< What a plan took that the tuned variant needs, and that is made before it is timed.
 };
 
 template <class Options>

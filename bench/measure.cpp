@@ -72,7 +72,8 @@ result runner::measure(const benchmark& chosen, const contest& match, std::strin
              .copy_bytes_per_second = copy_bytes_per_second_,
              .device = describe(device),
              .commit = commit(),
-             .operations = match.operations};
+             .operations = match.operations,
+             .plan_ms = variant == shipped ? match.plan_ms : 0};
   const std::string_view option = variant == shipped ? "" : variant;
   std::vector<timed_call> sides{[&] { match.run(option); }};
 

@@ -122,6 +122,16 @@ std::string case_table(const entries& some, bool with_targets) {
          table_of_one_kind(those(some, std::mem_fn(&entry::counts_operations)), with_targets);
 }
 
+/// What each plan cost, for the cases that have one.
+std::string plan_table(const entries& some) {
+  std::string text;
+  for (const auto& [spec, row] : some) {
+    if (row.plan_ms <= 0 || row.ms <= 0) continue;
+    text += table_row({code(spec->name), time_cell(row.plan_ms), short_number(row.plan_ms / row.ms)});
+  }
+  return text.empty() ? text : table_head({"Case", "Plan, made once, ms", "In calls"}) + text + "\n";
+}
+
 /// The variants of one case, from the lowest rung up.
 std::string ladder_table(const entries& rungs) {
   const bool of_operations = rungs.front().counts_operations();
@@ -178,7 +188,7 @@ class section {
     if (mains.empty()) return "";
     std::vector<result> rows;
     for (const entry& each : mains) rows.push_back(each.row);
-    return image("main", "The main cases", results_svg(rows)) + case_table(mains, true);
+    return image("main", "The main cases", results_svg(rows)) + case_table(mains, true) + plan_table(mains);
   }
 
   std::string losses() const {

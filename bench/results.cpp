@@ -40,6 +40,7 @@ document row_of(const result& row) {
   }
   if (row.error > 0) object["error"] = measured(true, row.error);
   if (row.baseline_error > 0) object["baseline_error"] = measured(true, row.baseline_error);
+  if (row.plan_ms > 0) object["plan_ms"] = measured(true, row.plan_ms);
   object["device"] = row.device;
   object["commit"] = row.commit;
   return object;
@@ -66,6 +67,7 @@ result result_of(const document& object) {
   read("operations", row.operations);
   read("error", row.error);
   read("baseline_error", row.baseline_error);
+  read("plan_ms", row.plan_ms);
   read("device", row.device);
   read("commit", row.commit);
   return row;

@@ -28,6 +28,7 @@ struct result {
   double operations = 0;  ///< Zero for a case that memory bounds.
   double error = 0;       ///< Zero unless the case measures it.
   double baseline_error = 0;
+  double plan_ms = 0;  ///< Zero unless the variant follows a plan.
 
   bool right() const { return verified && baseline_verified != false; }
   bool has_ratio() const { return right() && ms > 0 && baseline_ms > 0; }

@@ -22,4 +22,5 @@ need(command zlib1g-dev ZLIB)
 need(tests libgtest-dev GTest)
 need(baselines libtbb-dev TBB)
 need(baselines libopenblas-dev OpenBLAS CONFIG)
+need(baselines libeigen3-dev Eigen3 CONFIG)
 need(simulator libboost-context-dev boost_context CONFIG) # Boost's own package is found even without it.
