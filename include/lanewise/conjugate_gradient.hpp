@@ -14,7 +14,8 @@
 
 namespace lanewise {
 
-/// Enqueues y = a x on the solver's context, and may call any pattern to do so. Both are dense, with the shape of `b`.
+/// Enqueues y = a x on the solver's context, and may call any pattern to do so. Both are dense, with the shape of `b`,
+/// and are the same two arrays of the solver's in every call of one solve. What it throws reaches the solver's caller.
 using linear_operator = std::function<void(const any_const_view& x, const any_view& y)>;
 
 struct conjugate_gradient_options {
@@ -24,19 +25,23 @@ struct conjugate_gradient_options {
   bool jacobi = false;                           ///< Preconditions with the diagonal.
   /// With `jacobi`: the diagonal, in the type and shape of `b`. An operator needs it, and a matrix has its own.
   any_const_view diagonal{};
-  bool start_from_x = false;  ///< Otherwise it starts from zero, and `x` is not read.
+  bool start_from_x = false;   ///< Otherwise it starts from zero, and `x` is not read.
+  bool check_symmetry = true;  ///< It takes four products. Without it, the status is never `not_symmetric`.
+  /// Called every few iterations with their number and an estimate of the residual. It may throw, to stop the solve.
+  std::function<void(std::int64_t iterations, double residual)> monitor{};
   std::string_view variant{};
   int block_size = 0;
   int tile = 0;
+  view<std::byte> workspace{};
 };
 
 enum class solve_status : std::uint8_t {
   converged,
   iteration_limit,
-  stalled,
+  stalled,  ///< Rounding keeps the residual above the tolerance.
   not_symmetric,
   not_positive_definite,
-  not_finite
+  not_finite  ///< An input holds NaN or an infinity, or a value overflowed.
 };
 
 std::string_view name_of(solve_status status) noexcept;
@@ -57,5 +62,12 @@ solve_report conjugate_gradient(const context& ctx, const linear_operator& a, co
 /// The same for a square sparse matrix.
 solve_report conjugate_gradient(const context& ctx, const sparse_matrix& a, const any_const_view& b, const any_view& x,
                                 const conjugate_gradient_options& options = {});
+
+/// The `.workspace` that the same call to `conjugate_gradient` needs. What an operator needs is not in it.
+std::size_t conjugate_gradient_workspace_bytes(const context& ctx, const linear_operator& a, const any_const_view& b,
+                                               const any_view& x, const conjugate_gradient_options& options = {});
+
+std::size_t conjugate_gradient_workspace_bytes(const context& ctx, const sparse_matrix& a, const any_const_view& b,
+                                               const any_view& x, const conjugate_gradient_options& options = {});
 
 }  // namespace lanewise

@@ -19,6 +19,7 @@ lanewise_pattern(matmul RUNGS thread_per_row thread_per_column thread_per_elemen
 lanewise_pattern(transpose RUNGS naive tiled padded tuned)
 lanewise_pattern(transpose_in_place RUNGS pairs swapped_tiles tuned)
 lanewise_pattern(grayscale RUNGS thread_per_pixel tuned)
+lanewise_pattern(conjugate_gradient RUNGS kernel_per_step tuned KERNELS chores)
 lanewise_pattern(stencil RUNGS basic shared_tile coarsened register_tiled fused single_steps tuned)
 lanewise_pattern(filter RUNGS basic constant_weights tiled cached_halo two_passes tuned)
 
