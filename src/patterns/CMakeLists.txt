@@ -22,5 +22,7 @@ lanewise_pattern(grayscale RUNGS thread_per_pixel tuned)
 lanewise_pattern(conjugate_gradient RUNGS kernel_per_step tuned KERNELS chores)
 lanewise_pattern(stencil RUNGS basic shared_tile coarsened register_tiled fused single_steps tuned)
 lanewise_pattern(filter RUNGS basic constant_weights tiled cached_halo two_passes tuned)
+lanewise_pattern(bfs RUNGS vertex_push vertex_pull edge_centric frontier private_frontier single_block
+                 direction_optimized)
 
 target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp segments/checks.cpp)

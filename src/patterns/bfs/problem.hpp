@@ -9,10 +9,25 @@ namespace lanewise::patterns::bfs {
 
 inline constexpr std::int32_t unreached = -1;
 
+/// One vertex's neighbours, for a range-based loop.
+struct neighbour_range {
+  const std::int32_t* first;
+  const std::int32_t* last;
+
+  LANEWISE_HOST_DEVICE const std::int32_t* begin() const { return first; }
+  LANEWISE_HOST_DEVICE const std::int32_t* end() const { return last; }
+};
+
 /// Each vertex's neighbours are in rising order, with none twice.
 struct neighbour_lists {
   const std::int64_t* offsets = nullptr;
   const std::int32_t* neighbours = nullptr;
+
+  LANEWISE_HOST_DEVICE std::int64_t degree(std::int64_t vertex) const { return offsets[vertex + 1] - offsets[vertex]; }
+
+  LANEWISE_HOST_DEVICE neighbour_range of(std::int64_t vertex) const {
+    return {neighbours + offsets[vertex], neighbours + offsets[vertex + 1]};
+  }
 };
 
 struct problem {
