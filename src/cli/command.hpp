@@ -24,7 +24,10 @@ class command {
   /// Throws on failure; see usage_error for the exit status.
   virtual void run() = 0;
 
+  bool answers_to(std::string_view word) const { return word == name || (!alias.empty() && word == alias); }
+
   std::string_view name;
+  std::string_view alias{};  ///< The name of its pattern, where that is another.
   std::string_view summary;
   std::string_view example;  ///< What follows the name in the example that ends `--help`. It must need no file.
 };

@@ -68,7 +68,7 @@ class inspect_command final : public command {
   }
 
   void run() override {
-    if (pattern_ != nullptr ? subject_ != pattern_->name : !is_program(subject_)) refuse_subject(subject_);
+    if (pattern_ != nullptr ? !pattern_->answers_to(subject_) : !is_program(subject_)) refuse_subject(subject_);
     if (output_ == "-") output_.clear();
     if (!output_.empty()) {
       if (const std::string format = io::extension_of(output_);
@@ -83,7 +83,7 @@ class inspect_command final : public command {
 
  private:
   computing_command* pattern_named(std::string_view word) const {
-    const auto found = std::ranges::find(patterns_, word, [](const auto& each) { return each->name; });
+    const auto found = std::ranges::find_if(patterns_, [&](const auto& each) { return each->answers_to(word); });
     return found == patterns_.end() ? nullptr : found->get();
   }
 
@@ -124,9 +124,10 @@ class inspect_command final : public command {
       pattern_->run();
     } catch (const error&) {
       // A fault or a wrong result is what the report is for. Any other failure stands alone.
-      if (!record_.device || (!record_.wrong_result && !results().has_fault())) throw;
+      if (!record_.device || (!record_.wrong_result && !record_.no_result && !results().has_fault())) throw;
     }
-    const std::string failure = record_.wrong_result ? "the check failed: " + *record_.wrong_result : "";
+    const std::string failure =
+        record_.wrong_result ? "the check failed: " + *record_.wrong_result : record_.no_result.value_or("");
     finish(results(), {record_.title, record_.input, failure}, record_.facts, record_.outputs);
   }
 

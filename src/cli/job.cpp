@@ -334,6 +334,19 @@ void job::print_notes() const {
   for (const std::string& line : notes_) remark(line);
 }
 
+void job::give_up(const std::function<void(json&)>& describe, const std::string& problem) {
+  if (timed_runs() > 0) report_times();
+  print_notes();
+  describe(report_);
+  report_.set("outputs", json::list());
+  if (flags_.inspected != nullptr) {
+    flags_.inspected->no_result = problem;
+  } else if (flags_.as_json) {
+    print(report_.text());
+  }
+  throw error(outputs_.empty() ? problem : problem + ". Nothing was written");
+}
+
 void job::finish(const std::function<void(json&)>& describe, const std::function<std::string()>& summary) {
   if (timed_runs() > 0) report_times();
   std::vector<io::output_file*> files;

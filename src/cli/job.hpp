@@ -26,6 +26,7 @@ struct inspection {
   std::string title{}, input{};
   std::vector<std::string> outputs{};
   std::optional<std::string> wrong_result{};  ///< If the check failed.
+  std::optional<std::string> no_result{};     ///< If the job gave up.
 };
 
 class job {
@@ -95,6 +96,9 @@ class job {
 
   /// Prints the JSON that `describe` adds to, or with no `-o` the summary, and puts the outputs in place.
   void finish(const std::function<void(json&)>& describe, const std::function<std::string()>& summary);
+
+  /// In place of `finish`, when the computing gave no result: prints the JSON, writes no output, and throws `problem`.
+  [[noreturn]] void give_up(const std::function<void(json&)>& describe, const std::string& problem);
 
  private:
   struct milliseconds {

@@ -63,6 +63,9 @@ class list_command final : public command {
  public:
   list_command() : command("list", "The variants of each pattern, from the lowest rung up", "scan") {}
 
+  /// The one command that is not named after its pattern.
+  void preview(options::words& given) override { std::ranges::replace(given, "solve", "conjugate_gradient"); }
+
   void declare(options& arguments) override {
     arguments.named_choice("pattern", "Only this one", pattern_names(),
                            [this](std::size_t index) { patterns_ = {pattern_names()[index]}; });

@@ -41,7 +41,7 @@ command* parse_command_line(std::span<const std::unique_ptr<command>> commands, 
   std::string names;
   std::string overview = "Parallel patterns on a GPU or a CPU.\nUsage: lanewise COMMAND [OPTIONS]\n\nCommands:\n";
   for (const std::unique_ptr<command>& candidate : commands) {
-    if (candidate->name == name) chosen = candidate.get();
+    if (candidate->answers_to(name)) chosen = candidate.get();
     io::append_listed(names, candidate->name);
     overview += fmt::format("  {:<20}{}\n", candidate->name, candidate->summary);
   }
