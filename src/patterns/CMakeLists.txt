@@ -24,5 +24,8 @@ lanewise_pattern(stencil RUNGS basic shared_tile coarsened register_tiled fused 
 lanewise_pattern(filter RUNGS basic constant_weights tiled cached_halo two_passes tuned)
 lanewise_pattern(bfs RUNGS vertex_push vertex_pull edge_centric frontier private_frontier single_block
                  direction_optimized)
+lanewise_pattern(convert_sparse RUNGS histogram_scan tuned)
+lanewise_pattern(spmv RUNGS coo csc csr ell hybrid jds warp_per_row)
 
 target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp segments/checks.cpp)
+target_sources(lanewise PRIVATE sparse/checks.cpp sparse/graph.cpp sparse/matrix.cpp)

@@ -1,5 +1,6 @@
 add_library(lanewise_workloads STATIC arrangement.cpp generate.cpp items.cpp verdicts.cpp check_segments.cpp
             check_stencil.cpp
+            check_convert_sparse.cpp
             graphs.cpp searches.cpp check_bfs.cpp
             check_reduce.cpp check_scan.cpp check_histogram.cpp check_partition.cpp check_sort.cpp check_select.cpp
             check_grayscale.cpp

@@ -39,6 +39,13 @@ std::vector<trial> samples_of(std::string_view pattern) {
   return table.contains(pattern) ? table.at(pattern)() : std::vector<trial>{};
 }
 
+/// A conversion makes a new matrix, so it waits, allocates and has no workspace. convert_sparse_test.cpp covers it.
+std::vector<std::string_view> patterns_on_arrays() {
+  std::vector<std::string_view> names = pattern_names();
+  std::erase(names, "convert_sparse");
+  return names;
+}
+
 std::string when(const std::string& moment, const std::string& fault) {
   return fault.empty() ? fault : moment + ": " + fault;
 }
@@ -149,7 +156,7 @@ TEST_P(contracts, results_do_not_depend_on_alignment) {
   });
 }
 
-LANEWISE_RUN_ON(contracts, targets_of(pattern_names()));
+LANEWISE_RUN_ON(contracts, targets_of(patterns_on_arrays()));
 
 class thread_contracts : public contracts {};
 
@@ -169,7 +176,7 @@ TEST_P(thread_contracts, results_do_not_depend_on_the_thread_count) {
   });
 }
 
-LANEWISE_RUN_ON(thread_contracts, only_on(device_kind::cpu, targets_of(pattern_names())));
+LANEWISE_RUN_ON(thread_contracts, only_on(device_kind::cpu, targets_of(patterns_on_arrays())));
 
 class stream_contracts : public contracts {};
 
@@ -232,7 +239,7 @@ TEST_P(stream_contracts, results_hold_while_another_stream_is_busy) {
   });
 }
 
-LANEWISE_RUN_ON(stream_contracts, only_on(device_kind::cuda, targets_of(pattern_names())));
+LANEWISE_RUN_ON(stream_contracts, only_on(device_kind::cuda, targets_of(patterns_on_arrays())));
 
 class shared_scratch : public suite {};
 
