@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "io/matrix_entries.hpp"
 #include "runtime/narrow.hpp"
 
 namespace lanewise::cli {
@@ -50,6 +51,10 @@ json json::list() {
 }
 
 json json::item(const array& items, std::int64_t index) {
+  if (detail::is_complex(items.type())) {
+    const std::complex<double> value = io::value_at(items, index);
+    return object({{"re", value.real()}, {"im", value.imag()}});
+  }
   return detail::with_any_type(items.type(), [&]<class T>(T) {
     using wide = std::conditional_t<!std::is_integral_v<T>, double,
                                     std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>;

@@ -5,27 +5,31 @@
 #include <cstring>
 
 #include "io/image.hpp"
+#include "io/matrix_market.hpp"
 #include "io/text_layout.hpp"
 #include "io/words.hpp"
+#include "runtime/types.hpp"
 
 namespace lanewise::io {
 namespace {
 
-array read_npy(input_file& file, const npy_header& header, std::string_view column,
-               const std::function<void(dtype, const shape&)>& admit) {
+using admission = std::function<void(dtype, const shape&)>;
+
+/// For a file whose header gives its type and shape: all that `read` gives, or one column of that.
+array read_columns(const input_file& file, std::string_view format, dtype type, const shape& extents,
+                   std::string_view column, const admission& admit, const std::function<array()>& read) {
   if (column.empty()) {
-    if (admit) admit(header.type, header.extents);
-    return read_npy_data(file, header);
+    if (admit) admit(type, extents);
+    return read();
   }
 
-  const shape& extents = header.extents;
   const std::optional<std::size_t> index = column_index(column);
   if (extents.size() != 2 || !index || *index >= static_cast<std::size_t>(extents[1])) {
-    refuse(file.name(), "has shape {} and no column {}; a column of a .npy file is an index from 0, into a matrix",
-           shape_text(extents), in_quotes(column));
+    refuse(file.name(), "has shape {} and no column {}; a column of a {} file is an index from 0, into a matrix",
+           shape_text(extents), in_quotes(column), format);
   }
-  if (admit) admit(header.type, {extents[0]});
-  const array matrix = read_npy_data(file, header);
+  if (admit) admit(type, {extents[0]});
+  const array matrix = read();
   array result(matrix.owner(), matrix.type(), {extents[0]});
   const std::size_t width = size_of(matrix.type());
   for (std::int64_t row = 0; row < extents[0]; ++row) {
@@ -61,10 +65,21 @@ loaded_array read_array(const std::string& path, const read_options& options, pr
     }
     if (is_npy(file)) {
       const npy_header header = read_npy_header(file, narrow_reading_for(options), options.complex_numbers);
-      loaded_array loaded{read_npy(file, header, options.column, admit), {}};
+      loaded_array loaded{read_columns(file, ".npy", header.type, header.extents, options.column, admit,
+                                       [&] { return read_npy_data(file, header); }),
+                          {}};
       if (header.stored_item_bytes > size_of(header.type))
         loaded.notes.push_back(fmt::format("{}: its f32 items are rounded to bf16", file.name()));
       return loaded;
+    }
+    if (is_matrix_market(file)) {
+      matrix_file matrix = read_matrix_market(file, meter);
+      const matrix_entries& entries = matrix.entries;
+      if (detail::is_complex(entries.values.type()) && !options.complex_numbers)
+        refuse(file.name(), "holds complex numbers, which this command does not take; give a real matrix");
+      return {read_columns(file, ".mtx", entries.values.type(), dense_shape(entries), options.column, admit,
+                           [&] { return dense_array(entries); }),
+              about(file, std::move(matrix.notes))};
     }
     text_form form;
     array items = read_text(file, options, form, meter);
@@ -81,6 +96,7 @@ char delimiter_for(std::string_view path) {
 
 void write_array(output_file& file, const array& items, progress* meter) {
   if (extension_of(file.path()) == ".npy") return write_npy(file, items, meter);
+  if (extension_of(file.path()) == ".mtx") return write_matrix_market(file, items, meter);
   write_text(file, items, delimiter_for(file.path()), meter);
 }
 

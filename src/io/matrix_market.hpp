@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "io/input_file.hpp"
+#include "io/matrix_entries.hpp"
 #include "io/output_file.hpp"
-#include "runtime/array.hpp"
 
 namespace lanewise::io {
 
@@ -19,15 +19,6 @@ enum class matrix_symmetry : std::uint8_t { general, symmetric, skew_symmetric, 
 std::string_view name_of(matrix_field field) noexcept;
 std::string_view name_of(matrix_symmetry symmetry) noexcept;
 
-/// A matrix's entries, in any order and in host memory. Those in one place add up.
-struct matrix_entries {
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
-  array row_indices;  ///< From 0. Both are i32, or i64 if that cannot count the rows, the columns or the entries.
-  array column_indices;
-  array values;
-};
-
 struct matrix_header {
   bool dense = false;  ///< "array", and not "coordinate".
   matrix_field field = matrix_field::real;
@@ -37,7 +28,8 @@ struct matrix_header {
 
 struct matrix_file {
   matrix_header header;
-  matrix_entries entries;  ///< Both triangles, and explicit zeros. The values are f64, or c128 if they are complex.
+  /// Both triangles, and explicit zeros. The values are f64 or c128, and the indices i32 where that is enough.
+  matrix_entries entries;
   std::vector<std::string> notes{};
 };
 
@@ -46,8 +38,9 @@ bool is_matrix_market(const input_file& file);
 
 matrix_file read_matrix_market(input_file& file, progress* meter = nullptr);
 
-/// The same from text that `read_characters` gave.
-matrix_file parse_matrix_market(std::string_view file, std::string_view text, progress* meter = nullptr);
+/// The same two for text that `read_characters` gave.
+bool has_matrix_banner(const std::string& text);
+matrix_file parse_matrix_market(std::string_view file, const std::string& text, progress* meter = nullptr);
 
 /// As "coordinate" and "general", with the fewest digits that read back as the same values.
 void write_matrix_market(output_file& file, const matrix_entries& entries, progress* meter = nullptr);

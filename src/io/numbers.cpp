@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "io/complex_text.hpp"
 #include "runtime/narrow.hpp"
 
 namespace lanewise::io {
@@ -112,7 +113,8 @@ std::string_view plain_number(std::string_view text, char decimal_mark, std::str
 
 bool is_number(std::string_view text) {
   std::string storage;
-  return !plain_number(text, '.', storage).empty() || !plain_number(text, ',', storage).empty();
+  return !plain_number(text, '.', storage).empty() || !plain_number(text, ',', storage).empty() ||
+         complex_number_in(text);
 }
 
 bool is_integer(std::string_view plain) {
@@ -125,6 +127,7 @@ bool parse_number(std::string_view plain, dtype type, void* item) {
 }
 
 void append_item(std::string& text, const array& items, std::int64_t index) {
+  if (detail::is_complex(items.type())) return append_complex_item(text, items, index);
   char digits[32];
   const std::string_view written = detail::with_any_type(items.type(), [&]<class T>(T) -> std::string_view {
     const auto item = printable(items.items<T>()[index]);

@@ -3,8 +3,10 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
+#include "io/complex_text.hpp"
 #include "io/numbers.hpp"
 #include "io/text_layout.hpp"
 #include "io/weights_text.hpp"
@@ -32,8 +34,14 @@ std::string utf8_from_utf16(std::string_view file, std::string wide) {
 
 void refuse_binary(std::string_view file, std::string_view text) {
   if (text.find('\0') == std::string_view::npos) return;
+  if (text.size() > 262 && text.substr(257, 5) == "ustar")
+    refuse(file, "is a tar archive; unpack it with tar -xf, and name the file inside it, such as the .mtx");
+  for (const auto& [start, tool] : {std::pair("BZh", "bzip2"), {"\xFD\x37zXZ", "xz"}, {"\x28\xB5\x2F\xFD", "zstd"}}) {
+    if (text.starts_with(start)) refuse(file, "is compressed with {}, and only gzip is read; unpack it first", tool);
+  }
+  if (text.starts_with("MATLAB")) refuse(file, "is a MATLAB file; save the array as Matrix Market, .npy or text");
   refuse(file, "{}; save the array as .npy, or as UTF-8 text",
-         text.starts_with("PK") ? "is a zip archive, as .npz and .xlsx are"
+         text.starts_with("PK") ? "is a zip archive, as .npz and .xlsx are, and must be unpacked"
                                 : "is not .npy, PNG, JPEG or text: it has NUL characters");
 }
 
@@ -71,7 +79,7 @@ class table_reader {
     std::byte* item = result.bytes().data();
     const int width = size_of(type);
     for_each_cell(1, [&](const cell_at& cell, std::size_t /*column*/) {
-      store(cell, type, item);
+      detail::is_complex(type) ? store_complex(cell, type, item) : store(cell, type, item);
       item += width;
     });
     return result;
@@ -127,6 +135,14 @@ class table_reader {
       if (cell.text[0] == '-') negative_.keep_first(cell);
       return;
     }
+    if (complex_number_in(cell.text)) {
+      if (!options_.complex_numbers || !detail::is_complex(options_.type.value_or(dtype::c128))) {
+        refuse_line(file_, cell.line, "{} is a complex number, which {} does not take; give real numbers",
+                    in_quotes(cell.text), options_.complex_numbers ? "that --dtype" : "this command");
+      }
+      has_complex_ = true;
+      return;
+    }
     bool readable[2] = {};
     for (const int comma : {0, 1}) {
       const char mark = comma != 0 ? ',' : '.';
@@ -169,8 +185,26 @@ class table_reader {
   }
 
   dtype infer_type() const {
+    if (has_complex_) return dtype::c128;
     if (has_fraction_[form_.decimal_mark == ',']) return dtype::f64;
     return past_i64_ && !negative_ ? dtype::u64 : dtype::i64;
+  }
+
+  void store_complex(const cell_at& cell, dtype type, void* item) {
+    std::complex<double> value;
+    if (const auto written = complex_number_in(cell.text)) {
+      value = *written;
+    } else {
+      store(cell, dtype::f64, &value);
+    }
+    if (type == dtype::c128) {
+      *static_cast<std::complex<double>*>(item) = value;
+      return;
+    }
+    const std::complex<float> narrow(value);
+    if (std::isinf(narrow.real()) != std::isinf(value.real()) || std::isinf(narrow.imag()) != std::isinf(value.imag()))
+      refuse_line(file_, cell.line, "{} does not fit c64; correct it, or give --dtype c128", in_quotes(cell.text));
+    *static_cast<std::complex<float>*>(item) = narrow;
   }
 
   void store(const cell_at& cell, dtype type, void* item) {
@@ -200,6 +234,7 @@ class table_reader {
   // The first cell of each kind.
   cell_at needs_point_, needs_comma_, either_mark_, negative_, past_i64_;
   bool has_fraction_[2] = {};  ///< With a decimal point, and with a decimal comma.
+  bool has_complex_ = false;
 };
 
 }  // namespace

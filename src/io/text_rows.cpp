@@ -11,6 +11,8 @@ constexpr std::string_view no_break_space = "\u00A0";
 
 bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
+}  // namespace
+
 std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
@@ -19,7 +21,6 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-/// The length of the comment marker that `text` begins with, or 0.
 std::size_t comment_marker(std::string_view text) {
   if (text.starts_with("//")) return 2;
   if (!text.starts_with('#')) return text.starts_with('%') ? 1 : 0;
@@ -29,8 +30,6 @@ std::size_t comment_marker(std::string_view text) {
   }
   return 1;
 }
-
-}  // namespace
 
 std::size_t text_row::width() const noexcept {
   std::size_t count = cells.size();

@@ -7,6 +7,12 @@
 
 namespace lanewise::io {
 
+/// Without the blanks at its ends.
+std::string_view trimmed(std::string_view text);
+
+/// The length of the comment marker that `text` begins with, or 0.
+std::size_t comment_marker(std::string_view text);
+
 struct text_row {
   std::int64_t line = 0;
   std::vector<std::string_view> cells{};  ///< Without quotes and the blanks around them.
