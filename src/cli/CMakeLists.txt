@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 
 # What the commands share.
 add_library(lanewise_cli_support STATIC console.cpp flags.cpp job.cpp json.cpp open_device.cpp options.cpp
+                                        graph_input.cpp matrix_input.cpp
                                         pairs.cpp pixel_output.cpp second_input.cpp segments.cpp summary.cpp)
 target_link_libraries(lanewise_cli_support PUBLIC lanewise_io lanewise_workloads
                                            PRIVATE nlohmann_json::nlohmann_json Threads::Threads)

@@ -6,6 +6,16 @@
 
 namespace lanewise::cli {
 
+/// `--source-column` and `--target-column`.
+struct edge_columns {
+  std::string source, target;
+
+  void declare(options& arguments);
+
+  /// Throws unless both are given, or neither.
+  io::edge_options with(const io::read_options& reading) const;
+};
+
 class graph_input {
  public:
   /// Declares the common flags too, as a graph has them. Call it after the command's own.
@@ -15,10 +25,7 @@ class graph_input {
   io::edge_list read(job& work, const common_flags& flags) const;
 
  private:
-  io::edge_options options_;
+  edge_columns columns_;
 };
-
-/// `--source-column` and `--target-column`.
-void declare_edge_columns(options& arguments, io::edge_options& chosen);
 
 }  // namespace lanewise::cli

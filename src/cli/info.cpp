@@ -1,9 +1,11 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/graph_input.hpp"
 #include "cli/summary.hpp"
 #include "io/arrays.hpp"
 #include "io/image.hpp"
+#include "io/matrix_market.hpp"
 #include "io/npy.hpp"
 #include "io/words.hpp"
 
@@ -12,11 +14,13 @@ namespace {
 
 class info_command final : public command {
  public:
-  info_command() : command("info", "What a file is taken to be", "- <<< '3, 1, 4'") {}
+  info_command() : command("info", "What a file is taken to be", "- <<< '3, 1, 4'") { reading_.complex_numbers = true; }
 
   void declare(options& arguments) override {
-    arguments.text("input", "FILE", ".npy, text, PNG or JPEG, each also as .gz; - is stdin", path_);
+    arguments.text("input", "FILE", ".npy, text, PNG, JPEG, .mtx or a graph, each also as .gz; - is stdin", path_);
     declare_reading(arguments, reading_);
+    arguments.flag("--graph", "Read it as 'bfs' does, even if it does not say that it is a graph", as_graph_);
+    columns_.declare(arguments);
     arguments.flag("--json", "Print one JSON object", as_json_);
   }
 
@@ -33,6 +37,8 @@ class info_command final : public command {
   }
 
   void add(std::string_view key, std::string_view text) { add(key, text, text); }
+
+  void add_count(std::string_view key, std::int64_t count) { add(key, count, std::to_string(count)); }
 
   void add_list(std::string_view key, const std::vector<std::string>& items) {
     std::string list;
@@ -76,14 +82,50 @@ class info_command final : public command {
     add_notes(picture.notes);
   }
 
+  void describe_matrix(io::input_file& file, io::progress* meter) {
+    const io::matrix_file matrix = io::read_matrix_market(file, meter);
+    const shape extents{matrix.entries.rows, matrix.entries.columns};
+    add_format("Matrix Market", file);
+    add("layout", matrix.header.dense ? "array" : "coordinate");
+    add("field", name_of(matrix.header.field));
+    add("symmetry", name_of(matrix.header.symmetry));
+    add("dtype", name_of(matrix.entries.values.type()));
+    add("shape", extents, io::shape_text(extents));
+    add_count("listed_entries", matrix.header.listed);
+    add_count("entries", matrix.entries.values.size());
+    add_notes(matrix.notes);
+  }
+
+  void describe_graph(io::input_file& file, const io::edge_options& chosen, io::progress* meter) {
+    const io::edge_list graph = io::read_edge_list(file, chosen, meter);
+    const io::vertex_ids& ids = graph.vertices;
+    add_format(graph.format, file);
+    add("direction", name_of(graph.stated));
+    add_count("vertices", ids.count);
+    for (const auto& [key, vertex] : {std::pair("least_id", std::int64_t{0}), {"greatest_id", ids.count - 1}})
+      ids.count == 0 ? add(key, json(), "") : add(key, ids.id_of(vertex), std::to_string(ids.id_of(vertex)));
+    add_count("listed_edges", std::ssize(graph.sources));
+    std::int64_t loops = 0;
+    for (std::size_t edge = 0; edge < graph.sources.size(); ++edge) loops += graph.sources[edge] == graph.targets[edge];
+    add_count("listed_loops", loops);
+    add_notes(graph.notes);
+  }
+
   void describe_file() {
+    const io::edge_options edges = columns_.with(reading_);
     progress_bar bar("reading " + path_);
     io::input_file file(path_, bar.meter());
     add("path", path_);
+    if (as_graph_ || !edges.source_column.empty()) return describe_graph(file, edges, bar.meter());
     if (io::is_image(file)) return describe_image(file);
+    if (!io::is_npy(file)) {
+      if (io::is_matrix_market(file)) return describe_matrix(file, bar.meter());
+      const bool as_table = reading_.type || !reading_.column.empty() || reading_.decimal_mark != 0;
+      if (!as_table && io::is_edge_list(file)) return describe_graph(file, edges, bar.meter());
+    }
     add_format(io::is_npy(file) ? "npy" : "text", file);
     if (io::is_npy(file)) {
-      const io::npy_header header = io::read_npy_header(file, io::narrow_reading_for(reading_));
+      const io::npy_header header = io::read_npy_header(file, io::narrow_reading_for(reading_), true);
       io::skip_npy_data(file, header);
       add_array(header.type, header.extents);
       add("version", header.version, std::to_string(header.version));
@@ -103,6 +145,8 @@ class info_command final : public command {
 
   std::string path_;
   io::read_options reading_;
+  edge_columns columns_;
+  bool as_graph_ = false;
   bool as_json_ = false;
   json report_ = json::object();
   table rows_;

@@ -101,8 +101,6 @@ class layout_finder {
     if (first_ == sample_.size()) refuse(file_, "has no edges; give one on each line, as the ids of two vertices");
     layout_.first_line = sample_[first_].line;
     if (first_ == 0) take_names_from_comment();
-    if (options_.source_column.empty() != options_.target_column.empty())
-      refuse(file_, "needs both {}, or neither", column_flags);
     if (!options_.source_column.empty()) {
       use_columns(find_column(options_.source_column), find_column(options_.target_column));
     } else if (names_both_ends(header_)) {
@@ -260,9 +258,14 @@ edge_layout find_edge_layout(std::string_view file, const std::string& text, con
 
 bool names_edge_columns(const std::string& text) {
   const rows sample = sample_of(text, find_delimiter(text, {}), 0);
+  const auto first_edge = std::ranges::find_if(sample, could_be_edge);
+  if (first_edge == sample.begin() || first_edge == sample.end()) return false;
+  const auto has_ids = [&](names choices) {
+    const std::optional<std::size_t> column = column_called(first_edge[-1], choices);
+    return column && *column < first_edge->width() && is_integer(first_edge->cells[*column]);
+  };
   // "u" and "v" are as often the parts of a velocity.
-  const auto plainly = [](const text_row& row) { return names_both_ends(row) && !column_called(row, {"u"}); };
-  return std::any_of(sample.begin(), std::ranges::find_if(sample, could_be_edge), plainly);
+  return has_ids(source_names) && has_ids(target_names) && !column_called(first_edge[-1], {"u"});
 }
 
 }  // namespace lanewise::io

@@ -21,7 +21,7 @@ struct edge_layout {
 /// Judges by the first thousand rows.
 edge_layout find_edge_layout(std::string_view file, const std::string& text, const edge_options& options);
 
-/// Whether one of the first rows has names such as "source" and "target".
+/// Whether it has columns of whole numbers with names such as "source" and "target".
 bool names_edge_columns(const std::string& text);
 
 }  // namespace lanewise::io

@@ -39,7 +39,7 @@ struct edge_list {
 
 /// Whatever is left out is worked out from the text.
 struct edge_options {
-  std::string source_column{};  ///< A name, or an index from 0.
+  std::string source_column{};  ///< A name, or an index from 0. Give both columns or neither.
   std::string target_column{};
   char delimiter = 0;  ///< ' ' stands for any run of spaces and tabs.
   std::int64_t skip_rows = 0;

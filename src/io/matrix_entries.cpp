@@ -24,17 +24,12 @@ void set_value(array& items, std::int64_t place, std::complex<double> value) {
   }
 }
 
-shape dense_shape(const matrix_entries& entries) {
-  if (entries.rows == 1 || entries.columns == 1) return {entries.rows * entries.columns};
+array dense_array(const matrix_entries& entries, const shape& extents) {
   if (static_cast<double>(entries.rows) * static_cast<double>(entries.columns) > 0x1p56) {
-    throw memory_error(fmt::format("dense_shape: a dense array of {} x {} is past the limit of 2^56 items",
-                                   entries.rows, entries.columns));
+    throw memory_error(
+        fmt::format("dense_array: {} x {} is past the limit of 2^56 items", entries.rows, entries.columns));
   }
-  return {entries.rows, entries.columns};
-}
-
-array dense_array(const matrix_entries& entries) {
-  array dense(context::cpu(), entries.values.type(), dense_shape(entries));
+  array dense(context::cpu(), entries.values.type(), extents);
   std::ranges::fill(dense.bytes(), std::byte{});
   const auto place_of = [&](std::int64_t entry) {
     return index_at(entries.row_indices, entry) * entries.columns + index_at(entries.column_indices, entry);

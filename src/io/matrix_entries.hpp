@@ -29,11 +29,8 @@ std::complex<double> value_at(const array& items, std::int64_t place);
 /// Stores it in an array of f32, f64, c64 or c128. A real one drops the imaginary part.
 void set_value(array& items, std::int64_t place, std::complex<double> value);
 
-/// The shape that `dense_array` gives: that of a vector if there is one row or one column.
-shape dense_shape(const matrix_entries& entries);
-
-/// The values are f64 or c128.
-array dense_array(const matrix_entries& entries);
+/// `extents` are the rows and the columns, or the length of a matrix with only one row or column.
+array dense_array(const matrix_entries& entries, const shape& extents);
 
 /// The items of a 2-D array that are not zero, as f64 or c128.
 matrix_entries nonzero_entries(const array& matrix);
