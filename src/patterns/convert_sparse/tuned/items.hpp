@@ -106,15 +106,16 @@ LANEWISE_HOST_DEVICE std::int64_t first_reached_nearby(std::int64_t first, std::
   return first_reached(first, end, reaches);
 }
 
-/// Looks up 0, 1, 2 and so on in a rising array. That turns rows into offsets, and offsets into rows, and no thread has
-/// more to do for a long row or a long run of empty ones.
+/// Looks up 0, 1, 2 and so on in a rising array, a run of them at a time, and calls `visit(number, place)`. No thread
+/// has more to do for a long row or a long run of empty ones.
+template <class Visit>
 struct look_up_numbers {
   index_reader rising;
   std::int64_t size;
-  index_writer out;
   std::int64_t count;
-  int skip;  ///< With 0, out[i] is the first place that holds i or more. With 1, it is the last that holds i or less.
+  int skip;  ///< With 0, the place is the first that holds the number or more. With 1, the last that holds it or less.
   int run_length;
+  Visit visit;
 
   LANEWISE_HOST_DEVICE void operator()(std::int64_t run) const {
     std::int64_t number = run * run_length;
@@ -122,23 +123,30 @@ struct look_up_numbers {
     const auto reaches = [&](std::int64_t place) { return rising[place] >= number + skip; };
     for (std::int64_t found = first_reached(0, size, reaches); number < end; ++number) {
       found = first_reached_nearby(found, size, reaches);
-      out.set(number, found - skip);
+      visit(number, found - skip);
     }
   }
+};
+
+struct store_index {
+  index_writer out;
+
+  LANEWISE_HOST_DEVICE void operator()(std::int64_t place, std::int64_t index) const { out.set(place, index); }
 };
 
 template <class Machine>
 void offsets_from_rows(const call& run, index_reader rows, std::int64_t entries, index_writer offsets,
                        std::int64_t row_count) {
   Machine::for_each(run, divide_up(row_count + 1, Machine::run_length),
-                    look_up_numbers{rows, entries, offsets, row_count + 1, 0, Machine::run_length});
+                    look_up_numbers<store_index>{rows, entries, row_count + 1, 0, Machine::run_length, {offsets}});
 }
 
-template <class Machine>
-void rows_from_offsets(const call& run, index_reader offsets, std::int64_t row_count, index_writer rows,
-                       std::int64_t entries) {
+/// Calls `visit(entry, line)` for each entry of the rows or other lines that start at `offsets`.
+template <class Machine, class Visit>
+void for_each_in_lines(const call& run, index_reader offsets, std::int64_t lines, std::int64_t entries,
+                       const Visit& visit) {
   Machine::for_each(run, divide_up(entries, Machine::run_length),
-                    look_up_numbers{offsets, row_count + 1, rows, entries, 1, Machine::run_length});
+                    look_up_numbers<Visit>{offsets, lines + 1, entries, 1, Machine::run_length, visit});
 }
 
 /// Waits, and reads one index from the device.
@@ -153,16 +161,5 @@ inline std::int64_t fetch(const context& ctx, const call& run, index_reader indi
   ctx.synchronize();
   return indices.wide ? wide : narrow;
 }
-
-/// Where an entry of a JDS matrix is: its place in its row, and the place of its row in `row_order`.
-struct jagged_place {
-  std::int64_t in_row;
-  std::int64_t rank;
-
-  LANEWISE_HOST_DEVICE static jagged_place of(std::int64_t entry, const index_reader& offsets, std::int64_t width) {
-    const std::int64_t column = first_reached(1, width, [&](std::int64_t next) { return offsets[next] > entry; }) - 1;
-    return {column, entry - offsets[column]};
-  }
-};
 
 }  // namespace lanewise::patterns::convert_sparse::inline LANEWISE_BACKEND

@@ -9,14 +9,13 @@
 
 namespace lanewise::patterns::convert_sparse::inline LANEWISE_BACKEND {
 
-struct find_jagged_rows {
+struct store_jagged_row {
   index_reader offsets;
-  std::int64_t width;
   index_reader row_order;
   index_writer rows;
 
-  LANEWISE_HOST_DEVICE void operator()(std::int64_t entry) const {
-    rows.set(entry, row_order[jagged_place::of(entry, offsets, width).rank]);
+  LANEWISE_HOST_DEVICE void operator()(std::int64_t entry, std::int64_t jagged_column) const {
+    rows.set(entry, row_order[entry - offsets[jagged_column]]);
   }
 };
 
@@ -82,9 +81,10 @@ entry_list list_entries(const context& ctx, const call& run, const sparse_form& 
   const index_writer missing = writer_of(kept.emplace_back(ctx, in.index_type, shape{in.entries}));
   const bool by_columns = in.format == sparse_format::csc;
   if (in.format == sparse_format::jds) {
-    Machine::for_each(run, in.entries, find_jagged_rows{offsets, in.width, reader_of(in, in.row_order), missing});
+    for_each_in_lines<Machine>(run, offsets, in.width, in.entries,
+                               store_jagged_row{offsets, reader_of(in, in.row_order), missing});
   } else {
-    rows_from_offsets<Machine>(run, offsets, by_columns ? in.columns : in.rows, missing, in.entries);
+    for_each_in_lines<Machine>(run, offsets, by_columns ? in.columns : in.rows, in.entries, store_index{missing});
   }
   (by_columns ? list.columns : list.rows) = missing.reader();
   return list;
