@@ -25,8 +25,8 @@ if(LANEWISE_HAS_CUDA AND TARGET CUDA::nppif AND TARGET CUDA::nppicc)
 endif()
 
 if(LANEWISE_HAS_CUDA AND TARGET CUDA::cusparse)
-  lanewise_baseline(cusparse cusparse.cpp)
-  target_link_libraries(lanewise_cusparse PRIVATE CUDA::cusparse)
+  lanewise_baseline(cusparse cusparse.cpp cusparse_convert.cpp)
+  target_link_libraries(lanewise_cusparse PRIVATE CUDA::cusparse CUDA::cudart_static)
   set_target_properties(lanewise_cusparse PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 

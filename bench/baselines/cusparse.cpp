@@ -1,28 +1,13 @@
 // cuSPARSE's SpMV, with its descriptors made and its matrix preprocessed before any call is timed.
-#include <cusparse.h>
-
 #include <complex>
 #include <string>
 #include <utility>
 
+#include "bench/baselines/cusparse.hpp"
 #include "bench/baselines/spmv_request.hpp"
 
 namespace lanewise::bench {
 namespace {
-
-struct failure {
-  cusparseStatus_t status;
-};
-
-void check(cusparseStatus_t status) {
-  if (status != CUSPARSE_STATUS_SUCCESS) throw failure{status};
-}
-
-cudaDataType_t cuda_type_of(dtype type) {
-  if (type == dtype::f32) return CUDA_R_32F;
-  if (type == dtype::f64) return CUDA_R_64F;
-  return type == dtype::c64 ? CUDA_C_32F : CUDA_C_64F;
-}
 
 /// One algorithm on one matrix. A descriptor remembers the buffer that it was preprocessed into, so each has its own.
 class product {

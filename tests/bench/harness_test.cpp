@@ -79,7 +79,8 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
                                                                        "grayscale/u8/8192",
                                                                        "stencil/f32/512/7pt",
                                                                        "stencil/f32/512/7pt/64steps",
-                                                                       "stencil/f32/512/25pt"}));
+                                                                       "stencil/f32/512/25pt",
+                                                                       "convert_sparse/f32/2^24/rmat"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
 }
