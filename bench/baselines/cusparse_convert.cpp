@@ -27,15 +27,15 @@ const char* lanewise_baseline_convert_sparse(baseline_setting* run, const conver
   if (handle == nullptr) check(cusparseCreate(&handle));
   check(cusparseSetStream(handle, run->stream));
   const std::size_t bytes = job->entries * sizeof(int);
-  const std::size_t pitch = (bytes + 255) / 256 * 256;
+  const std::size_t pitch = (job->entries + std::size_t{63}) / 64 * 64;  // In items, to keep 256-byte alignment.
   if (run->scratch == nullptr) {
     check(cusparseXcoosort_bufferSizeExt(handle, job->rows, job->columns, job->entries, job->row_indices,
                                          job->column_indices, &run->scratch_bytes));
-    run->scratch_bytes += 2 * pitch;
+    run->scratch_bytes += 2 * pitch * sizeof(int);
     return nullptr;
   }
   auto* rows = static_cast<int*>(run->scratch);
-  int* order = rows + pitch / sizeof(int);
+  int* order = rows + pitch;
   const auto copy = [&](const int* from, int* to) {
     if (cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, run->stream) == cudaSuccess) return;
     throw failure{CUSPARSE_STATUS_EXECUTION_FAILED};
@@ -44,7 +44,7 @@ const char* lanewise_baseline_convert_sparse(baseline_setting* run, const conver
   copy(job->column_indices, job->columns_out);
   copy(job->positions, order);
   check(cusparseXcoosortByRow(handle, job->rows, job->columns, job->entries, rows, job->columns_out, order,
-                              order + pitch / sizeof(int)));
+                              order + pitch));
   gather_values(handle, *job, order);
   check(cusparseXcoo2csr(handle, rows, job->entries, job->rows, job->offsets_out, CUSPARSE_INDEX_BASE_ZERO));
   return nullptr;
