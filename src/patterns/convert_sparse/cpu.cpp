@@ -64,7 +64,7 @@ struct cpu_machine {
   template <class Test, class Step>
   static void compact(const call& run, std::int64_t size, const Test& test, const std::int64_t* up_to,
                       const Step& step) {
-    for_each_tile(run, size, [&](std::int64_t number, std::int64_t first, std::int64_t end) {
+    for_each_tile(run, size, [&](std::int64_t number, std::int64_t first, std::int64_t end) __attribute__((flatten)) {
       const Test passes = test;
       const Step own = step;
       std::int64_t place = number > 0 ? up_to[number - 1] : 0;
