@@ -4,6 +4,7 @@ Usage: python bench/python_libraries.py [TEXT...], which runs the cases whose ro
 The exit status is 1 if a result is wrong or a bar is missed. docs/performance.md has the method.
 """
 
+import operator
 import os
 import statistics
 import sys
@@ -18,9 +19,13 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Or JAX takes 
 
 import cupy
 import cupyx.scipy.ndimage
+import cupyx.scipy.sparse
+import cupyx.scipy.sparse.linalg
 import jax
 import numpy as np
 import scipy.ndimage
+import scipy.sparse
+import scipy.sparse.csgraph
 import torch
 
 import lanewise as lw
@@ -124,6 +129,71 @@ def filter_cases(rival: str, arrays: ModuleType, ndimage: ModuleType, side: int,
     )
 
 
+def grid_matrix(side: int, dtype: str) -> Any:
+    """The 7-point Laplacian of a cube, as a SciPy CSR array."""
+    line = scipy.sparse.diags_array([-1, 2, -1], offsets=[-1, 0, 1], shape=(side, side), dtype=dtype)
+    return scipy.sparse.csr_array(scipy.sparse.kronsum(scipy.sparse.kronsum(line, line), line, format="csr"))
+
+
+def rmat_matrix(scale: int, dtype: str) -> Any:
+    """R-MAT with the odds .57, .19, .19 and .05, 16 draws for each vertex and shuffled ids, as a SciPy CSR array."""
+    random = cupy.random.default_rng(1)
+    rows, columns = cupy.zeros((2, 16 << scale), "int32")
+    for _ in range(scale):
+        draws = random.random(rows.size, "float32")
+        rows = 2 * rows + (draws >= 0.76)
+        columns = 2 * columns + (((draws >= 0.57) & (draws < 0.76)) | (draws >= 0.95))
+    ids = cupy.argsort(random.random(1 << scale)).astype("int32")
+    values = random.random(rows.size, dtype) + 0.5
+    entries = cupyx.scipy.sparse.coo_matrix((values, (ids[rows], ids[columns])), shape=(1 << scale, 1 << scale))
+    return scipy.sparse.csr_array(entries.tocsr().get())
+
+
+def product_cases(label: str, matrix: Any) -> Iterator[Case]:
+    """Every side has CSR with 32-bit indices. SciPy uses one thread."""
+    x = np.random.default_rng(1).random(matrix.shape[1], matrix.dtype)
+    name, right = f"`A @ x`, {label}", agrees_with(lambda: torch.from_numpy(matrix @ x.astype("float64")))
+    in_cupy = cupyx.scipy.sparse.csr_matrix(matrix)
+    arrays = (torch.from_dlpack(each) for each in (in_cupy.indptr, in_cupy.indices, in_cupy.data))
+    in_torch = torch.sparse_csr_tensor(*arrays, matrix.shape, check_invariants=False)
+    for rival, theirs, vector in (
+        ("CuPy", in_cupy, cupy.asarray(x)),
+        ("PyTorch", in_torch, torch.from_numpy(x).cuda()),
+        ("SciPy, on the CPU", matrix, x),
+    ):
+        ours = partial(operator.matmul, lw.SparseMatrix(theirs), vector)
+        yield Case(
+            name, rival, ours, partial(operator.matmul, theirs, vector), lambda y: right(torch.from_dlpack(y).cpu())
+        )
+
+
+def solve_case(side: int) -> Case:
+    matrix = cupyx.scipy.sparse.csr_matrix(grid_matrix(side, "float64"))
+    b = cupy.random.default_rng(1).random(matrix.shape[0])
+    return Case(
+        f"`conjugate_gradient`, 7-point {side}³ f64, to 1e-8",
+        "CuPy",
+        partial(lw.conjugate_gradient, lw.SparseMatrix(matrix), b, tolerance=1e-8),
+        partial(cupyx.scipy.sparse.linalg.cg, matrix, b, rtol=1e-8),
+        lambda result: bool(cupy.linalg.norm(b - matrix @ result[0]) <= 1.01e-8 * cupy.linalg.norm(b)),
+    )
+
+
+def search_cases(scale: int) -> Iterator[Case]:
+    """Both give parents. SciPy gets float64 CSR, which it need not convert, and both directions of each edge."""
+    directed = rmat_matrix(scale, "float64")
+    for label, matrix in (("directed", directed), ("undirected", directed + directed.T)):
+        source = int(np.diff(matrix.indptr).argmax())
+
+        def is_right(result: Any, matrix: Any = matrix, source: int = source) -> bool:
+            distances = scipy.sparse.csgraph.dijkstra(matrix, indices=source, unweighted=True)
+            return np.array_equal(result[0], np.where(np.isinf(distances), -1, distances))
+
+        ours = partial(lw.bfs, lw.Graph(matrix, undirected=label == "undirected"), source, parents=True)
+        theirs = partial(scipy.sparse.csgraph.breadth_first_order, matrix, source)
+        yield Case(f"`bfs`, R-MAT 2^{scale}, {label}", "SciPy, on the CPU", ours, theirs, is_right, 2)
+
+
 def all_cases() -> Iterator[Case]:
     yield from vector_cases(2**28, "2^28", torch_bar=1.2, cupy_bar=2.4)
     yield from sort_cases(2**28, "2^28")
@@ -133,6 +203,11 @@ def all_cases() -> Iterator[Case]:
     yield from sort_cases(4096, "4,096")
     yield from filter_cases("CuPy", cupy, cupyx.scipy.ndimage, 8192, bar=None)
     yield from filter_cases("SciPy, on the CPU", np, scipy.ndimage, 2048, bar=4)
+    yield from product_cases("7-point 128³ f32", abs(grid_matrix(128, "float32")))
+    yield from product_cases("R-MAT 2^20 f32", rmat_matrix(20, "float32"))
+    yield solve_case(64)
+    yield solve_case(128)
+    yield from search_cases(20)
 
 
 def seconds_per_call(call: Callable[[], Any], calls: int) -> float:

@@ -19,6 +19,9 @@ void bind_matvec(nb::module_& module);
 void bind_filter(nb::module_& module);
 void bind_grayscale(nb::module_& module);
 void bind_stencil(nb::module_& module);
+void bind_sparse(nb::module_& module);
+void bind_conjugate_gradient(nb::module_& module);
+void bind_graph(nb::module_& module);
 void bind_bench(nb::module_& module);
 
 namespace {
@@ -81,5 +84,8 @@ NB_MODULE(_core, module) {
   bind_filter(module);
   bind_grayscale(module);
   bind_stencil(module);
+  bind_sparse(module);
+  bind_conjugate_gradient(module);
+  bind_graph(module);
   bind_bench(module);
 }

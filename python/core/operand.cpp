@@ -32,7 +32,9 @@ constexpr item_type named(const char* name) {
   return {name, nb::dtype<T>(), dtype_of<T>};
 }
 
-constexpr nb::dlpack::dtype narrow(nb::dlpack::dtype_code kind) { return {static_cast<std::uint8_t>(kind), 16, 1}; }
+constexpr nb::dlpack::dtype coded(nb::dlpack::dtype_code kind, std::uint8_t bits) {
+  return {static_cast<std::uint8_t>(kind), bits, 1};
+}
 
 constexpr item_type item_types[] = {named<float>("float32"),
                                     named<double>("float64"),
@@ -44,8 +46,10 @@ constexpr item_type item_types[] = {named<float>("float32"),
                                     named<std::uint32_t>("uint32"),
                                     named<std::uint16_t>("uint16"),
                                     named<std::uint8_t>("uint8"),
-                                    {"float16", narrow(nb::dlpack::dtype_code::Float), dtype::f16},
-                                    {"bfloat16", narrow(nb::dlpack::dtype_code::Bfloat), dtype::bf16},
+                                    {"float16", coded(nb::dlpack::dtype_code::Float, 16), dtype::f16},
+                                    {"bfloat16", coded(nb::dlpack::dtype_code::Bfloat, 16), dtype::bf16},
+                                    {"complex64", coded(nb::dlpack::dtype_code::Complex, 64), dtype::c64},
+                                    {"complex128", coded(nb::dlpack::dtype_code::Complex, 128), dtype::c128},
                                     {"bool", nb::dtype<bool>(), dtype::u8}};
 
 place place_of(const nb::ndarray<nb::ro>& handle, std::uintptr_t stream) {
@@ -151,8 +155,25 @@ operand in_memory_order(const operand& array) {
   return with_layout(array, extents, strides);
 }
 
+operand transposed(const operand& array) {
+  const any_view& items = array.items;
+  return with_layout(array, {items.extents().rbegin(), items.extents().rend()},
+                     {items.strides().rbegin(), items.strides().rend()});
+}
+
+/// Items of c128 as their real and imaginary parts, along a new last axis.
+any_view as_parts(const any_view& items) {
+  shape extents(items.extents().begin(), items.extents().end());
+  shape strides;
+  for (const std::int64_t stride : items.strides()) strides.push_back(2 * stride);
+  extents.push_back(2);
+  strides.push_back(1);
+  return {items.data(), dtype::f64, extents, strides};
+}
+
 void gather(const context& ctx, const operand& from, void* to) {
-  const any_view& items = from.items;
+  const bool too_wide = from.items.type() == dtype::c128 && !is_dense(from);  // The kernel moves up to 8 bytes.
+  const any_view items = too_wide ? as_parts(from.items) : from.items;
   detail::execute(ctx, "copy", {}, [&](const detail::call& run) {
     run.gather(items.data(), detail::flat_map({"", items}), to, items.size(), size_of(items.type()));
   });
@@ -196,6 +217,12 @@ nb::typed<nb::tuple, int, nb::ellipsis> shape_of(const operand& array) {
 
 }  // namespace
 
+operand operand_of(const any_const_view& items, const place& where) {
+  const auto* type = std::ranges::find(item_types, items.type(), &item_type::stored);
+  const any_view same(const_cast<void*>(items.data()), items.type(), items.extents(), items.strides());
+  return {nb::none(), {}, type->name, same, where};
+}
+
 void bind_operands(nb::module_& module) {
   using unlocked = nb::call_guard<without_gil>;
   nb::enum_<device_kind>(module, "DeviceKind")
@@ -220,6 +247,7 @@ void bind_operands(nb::module_& module) {
       .def_prop_ro("size", [](const operand& array) { return array.items.size(); })
       .def_prop_ro("is_dense", is_dense)
       .def("as_bfloat16", as_bfloat16)
+      .def("transposed", transposed)
       .def("with_unit_axes", with_unit_axes)
       .def("in_memory_order", in_memory_order)
       .def("overlaps", [](const operand& a, const operand& b) { return detail::overlap({"", a.items}, {"", b.items}); })

@@ -21,6 +21,9 @@ struct operand {
   place where;
 };
 
+/// Memory that the caller keeps alive for as long as the operand is used. Its `source` is None.
+operand operand_of(const any_const_view& items, const place& where);
+
 void bind_operands(nb::module_& module);
 
 }  // namespace lanewise::python

@@ -20,6 +20,7 @@ from ._bench import BenchResult, bench
 from ._catalog import Device, Variant, devices, patterns, variants
 from ._core import UnsupportedError
 from ._filter import box_blur, convolve, correlate, gaussian_blur
+from ._graph import Graph, bfs
 from ._grayscale import grayscale
 from ._histogram import histogram
 from ._map import add, multiply
@@ -29,7 +30,9 @@ from ._partition import radix_partition, radix_partition_pairs
 from ._reduce import argmax, argmin, max, min, sum
 from ._scan import cummax, cummin, cumsum
 from ._select import run_length_encode, select_flagged, select_where, unique_consecutive
+from ._solve import ConvergenceError, SolveReport, conjugate_gradient
 from ._sort import argsort, sort, sort_pairs
+from ._sparse import SparseMatrix, convert_sparse, spmv
 from ._stencil import stencil
 from ._transpose import matrix_transpose, transpose, transpose_in_place
 
@@ -37,7 +40,11 @@ __version__: str = _core.version()
 
 __all__ = [
     "BenchResult",
+    "ConvergenceError",
     "Device",
+    "Graph",
+    "SolveReport",
+    "SparseMatrix",
     "UnsupportedError",
     "Variant",
     "add",
@@ -45,7 +52,10 @@ __all__ = [
     "argmin",
     "argsort",
     "bench",
+    "bfs",
     "box_blur",
+    "conjugate_gradient",
+    "convert_sparse",
     "convolve",
     "correlate",
     "cummax",
@@ -73,6 +83,7 @@ __all__ = [
     "select_where",
     "sort",
     "sort_pairs",
+    "spmv",
     "stencil",
     "sum",
     "transpose",

@@ -14,7 +14,9 @@ from ._libraries import Library, library_of, unusable_type
 from ._types import Array, Integer, Shape
 
 _DEFAULT_RUNG = ("", 0, 0)
+_SPECIAL_TYPES = (*_types.NARROW_FLOATS, *_types.COMPLEX)
 LARGEST_INT32 = 2**31 - 1
+LARGEST_INT64 = 2**63 - 1
 
 
 def whole_number(operation: str, name: str, value: Any, least: int, most: int) -> int:
@@ -45,7 +47,7 @@ class Call:
     make that into what the caller gets.
     """
 
-    __slots__ = ("_away", "_in_use", "_narrow_floats", "_waiter", "home", "library", "operation", "rung")
+    __slots__ = ("_away", "_in_use", "_refused_types", "_waiter", "home", "library", "operation", "rung")
 
     def __init__(
         self,
@@ -58,9 +60,11 @@ class Call:
         tile: Integer | None,
         *,
         narrow_floats: bool = False,
+        every_type: bool = False,
     ) -> None:
         self.operation = operation
-        self._narrow_floats = narrow_floats  # Whether the pattern takes float16 and bfloat16.
+        # Some patterns take float16 and bfloat16, and some take complex numbers as well.
+        self._refused_types = () if every_type else _types.COMPLEX if narrow_floats else _SPECIAL_TYPES
         self.library = library_of(array)
         self.home = self._open(self.library, name, array)
         self.rung = _DEFAULT_RUNG
@@ -90,6 +94,15 @@ class Call:
         self.about_to_wait(f"device is {place.device}")
         return place
 
+    @property
+    def place(self) -> Place:
+        """Where the kernels run."""
+        return self._away or self.home.place
+
+    def run_on(self, device: str) -> None:
+        """Moves the kernels to the device of a matrix or a graph. It comes before any `read`."""
+        self._away = None if device == self.home.place.device else self._other_place(device)
+
     def fetch_number(self, name: str, array: Array) -> np.generic:
         """The one item of an array of any library, in its own type. It waits for the array's device."""
         type = self.open(name, array).type
@@ -109,7 +122,7 @@ class Call:
     def _open(self, library: Library, name: str, array: Array) -> Operand:
         try:
             opened = library.open(array)
-            if not opened.type or (opened.type in _types.NARROW_FLOATS and not self._narrow_floats):
+            if not opened.type or opened.type in self._refused_types:
                 raise unusable_type(opened.source)
         except (BufferError, TypeError, ValueError) as cause:
             raise self._refusal(name, cause) from None
@@ -174,19 +187,28 @@ class Call:
         self._in_use.append(operand)
         if operand is self.home and self._away is None:
             return operand
-        place = self._away or self.home.place
+        place = self.place
         if operand.place.device != place.device:
             if operand.place.device != "cpu":
                 self.about_to_wait(f"an input is on {operand.place.device}")
-            moved = self.temporary(operand.shape, operand.type)
-            _core.copy(operand, moved)
-            return moved
+            return self.copied(operand)
         if operand.place != place or not library_of(operand.source).has_streams:
             # Another stream may still be writing it, and may reuse its memory as soon as the call returns.
             self.about_to_wait("an input belongs to another stream")
             operand.place.wait()
             self._waiter = self._waiter or _WaitsWhenDropped(place, self._in_use)
         return operand
+
+    def read_dense(self, operand: Operand, type: str) -> Operand:
+        """The same for kernels that take only a dense array of one type."""
+        ready = self.read(self.converted(operand, type))
+        return ready if ready.is_dense else self.copied(ready)
+
+    def copied(self, operand: Operand) -> Operand:
+        """A dense copy where the kernels run."""
+        made = self.temporary(operand.shape, operand.type)
+        _core.copy(operand, made)
+        return made
 
     def temporary(self, shape: Shape, type: str) -> Operand:
         """A new dense array where the kernels run."""

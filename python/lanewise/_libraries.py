@@ -17,6 +17,7 @@ from ._types import Array, Shape
 
 _DLPACK_VERSION = (1, 0)  # The first that can mark an array as read-only.
 _DLPACK_CUDA_DEVICES = (2, 13)  # Device memory and managed memory.
+NEEDS_GRADIENT = "it requires a gradient, and Lanewise records none; pass its detach()"
 
 
 def unusable_type(array: Array) -> TypeError:
@@ -72,13 +73,15 @@ class NumPy(Library):
         if type(array) is not np.ndarray:
             array = self._as_array(array)
         if array.dtype not in _types.NAME_OF_NUMPY_TYPE or not array.flags.aligned:
-            if array.dtype.name not in (*_types.NAMES, *_types.NARROW_FLOATS):
+            if array.dtype.name not in _types.ALL_NAMES:
                 raise unusable_type(array)
             if not (array.flags.aligned and array.dtype.isnative):
                 array = array.astype(array.dtype.name)  # Swapped bytes, or a field of a packed record.
             if array.dtype.name == "bfloat16":  # From ml_dtypes, which NumPy does not export.
                 bits = array.view(np.uint16).__dlpack__(max_version=_DLPACK_VERSION)
                 return _core.imported(array, bits, 0).as_bfloat16()
+        if array.dtype.kind == "c" and any(step % array.itemsize for step in (array.ctypes.data, *array.strides)):
+            array = array.copy()  # NumPy aligns a complex number only as far as its parts.
         return _core.imported(array, array.__dlpack__(max_version=_DLPACK_VERSION), 0)
 
     @staticmethod
@@ -114,7 +117,7 @@ class PyTorch(Library):
 
     def __init__(self, torch: ModuleType) -> None:
         self._torch = torch
-        self._types = {name: getattr(torch, name) for name in (*_types.NAMES, *_types.NARROW_FLOATS)}
+        self._types = {name: getattr(torch, name) for name in _types.ALL_NAMES}
         # Tensor.__dlpack__ and torch.cuda.current_stream would together cost more than a small kernel's launch.
         self._export = torch.utils.dlpack.to_dlpack
         self._current_stream: Any = torch._C._cuda_getCurrentRawStream if torch.version.cuda else None
@@ -126,9 +129,9 @@ class PyTorch(Library):
 
     def open(self, array: Array) -> Operand:
         if array.requires_grad and self._torch.is_grad_enabled():
-            raise ValueError("it requires a gradient, and Lanewise records none; pass its detach()")
-        if array.is_neg():
-            array = array.resolve_neg()  # DLPack has no such flag.
+            raise ValueError(NEEDS_GRADIENT)
+        if array.is_neg() or array.is_conj():
+            array = array.resolve_neg().resolve_conj()  # DLPack has no such flags.
         try:
             exported = self._export(array)
         except RuntimeError as refusal:

@@ -15,7 +15,9 @@ FLOATS = ("float32", "float64")
 INTEGERS = ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 NAMES = ("bool", *INTEGERS, *FLOATS)
 NARROW_FLOATS = ("float16", "bfloat16")  # Only some patterns take them.
-NAME_OF_NUMPY_TYPE = {np.dtype(name): name for name in (*NAMES, "float16")}  # NumPy itself has no bfloat16.
+COMPLEX = ("complex64", "complex128")  # Likewise.
+ALL_NAMES = (*NAMES, *NARROW_FLOATS, *COMPLEX)
+NAME_OF_NUMPY_TYPE = {np.dtype(name): name for name in ALL_NAMES if name != "bfloat16"}  # NumPy itself has none.
 CHOICES = "bool, an 8- to 64-bit integer, float32 or float64"
 
 # Items, and the types that the library adds them in with no conversion first.
@@ -38,6 +40,13 @@ def name_of(dtype: Any) -> str:
         return str(dtype).rpartition(".")[2]
     described = np.dtype(dtype)
     return NAME_OF_NUMPY_TYPE.get(described) or described.name
+
+
+def solver_type(*types: str) -> str:
+    """The type in which sparse patterns work on such items: NumPy's promotion, raised to float32 at least. Integers
+    and booleans alone give float64."""
+    promoted = np.result_type(*("float32" if name in NARROW_FLOATS else name for name in types))
+    return NAME_OF_NUMPY_TYPE[promoted] if promoted.kind in "fc" else "float64"
 
 
 def sum_type(operation: str, items: str, dtype: Any, out: Operand | None) -> str:

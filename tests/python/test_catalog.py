@@ -8,6 +8,16 @@ from kinds import LABELS, need_device, run_python, same
 
 KEYS = np.random.default_rng(1).integers(0, 256, 200, dtype=np.uint32)
 GRID = KEYS.reshape(10, 20).astype("f4")
+RING = np.arange(20)
+SPARSE = np.where(GRID < 60, GRID, 0)
+
+
+def sparse(dense):
+    """COO, column after column."""
+    columns, rows = np.int32(dense.T.nonzero())
+    return lw.SparseMatrix.from_coo(rows, columns, dense[rows, columns], dense.shape)
+
+
 # One call that every rung of the pattern takes, and its answer.
 SAMPLES = {
     "reduce": (lambda **how: lw.sum(KEYS.astype("f4"), **how), KEYS.sum(dtype="f4")),
@@ -34,6 +44,16 @@ SAMPLES = {
     "merge": (lambda **how: lw.merge(np.sort(KEYS[:70]), np.sort(KEYS[70:]), **how), np.sort(KEYS)),
     "map": (lambda **how: lw.multiply(KEYS, KEYS, **how), KEYS * KEYS),
     "merge_sort": (lambda **how: lw.merge_sort(KEYS, **how), np.sort(KEYS)),
+    "convert_sparse": (
+        lambda **how: lw.convert_sparse(sparse(SPARSE), "csr", **how).arrays()["values"],
+        SPARSE[SPARSE != 0],
+    ),
+    "spmv": (lambda **how: lw.spmv(sparse(SPARSE), GRID[0], **how), SPARSE @ GRID[0]),
+    "conjugate_gradient": (
+        lambda **how: lw.conjugate_gradient(sparse(4 * np.eye(20)), GRID[0], **how)[0],
+        KEYS[:20] / 4,
+    ),
+    "bfs": (lambda **how: lw.bfs(lw.Graph.from_edges(RING, np.roll(RING, -1)), 0, **how), RING.astype("i4")),
     "filter": (
         lambda **how: lw.box_blur(np.full((9, 20), 90, "u1"), 1, mode="constant", **how),
         np.uint8(np.outer([2, *[3] * 7, 2], [2, *[3] * 18, 2]) * 10),
@@ -80,7 +100,7 @@ def test_the_module_says_what_it_can_use():
 
 
 def test_importing_brings_no_other_library():
-    assert run_python("import sys, lanewise; print({'torch', 'cupy', 'jax'} & set(sys.modules))") == "set()\n"
+    assert run_python("import sys, lanewise; print({'torch', 'cupy', 'jax', 'scipy'} & set(sys.modules))") == "set()\n"
 
 
 def test_bench_on_the_cpu():

@@ -228,3 +228,69 @@ def test_managed_memory():
     items = cupy.ndarray(1000, np.int32, cupy.cuda.malloc_managed(4000))
     items.fill(1)
     same(lw.cumsum(items).get(), np.arange(1, 1001))
+
+
+def ring(torch, size):
+    """Each row has a 2 in the next column."""
+    rows = torch.arange(size, device="cuda")
+    return lw.SparseMatrix.from_coo(rows, rows.roll(-1), torch.full((size,), 2.0, device="cuda"), (size, size))
+
+
+def test_a_matrix_from_one_stream_multiplies_on_another_with_no_wait(torch):
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(CYCLES)
+        matrix = ring(torch, SIZE)
+    with torch.cuda.stream(stream := torch.cuda.Stream()):
+        x = torch.zeros(SIZE, 2, device="cuda")
+        matrix @ x.fill_(0), matrix @ x[:, 0]  # Loading a kernel may wait.
+        torch.cuda._sleep(CYCLES)
+        x.fill_(3)
+        products = matrix @ x, matrix @ x[:, 0]
+        assert not stream.query()
+        del matrix
+        assert [bool((each == 6).all()) for each in products] == [True, True]
+
+
+def test_a_search_keeps_to_the_current_stream(torch):
+    graph = lw.Graph(ring(torch, 1000))
+    with torch.cuda.stream(stream := torch.cuda.Stream()):
+        out = lw.bfs(graph, 5).fill_(0)
+        torch.cuda._sleep(CYCLES)
+        out.fill_(7)
+        results = lw.bfs(graph, 0, out=out), lw.bfs(graph, 0)
+        assert not stream.query()
+        assert [each.tolist() for each in results] == [list(range(1000))] * 2
+
+
+def test_an_operator_runs_on_the_solvers_stream(torch):
+    def slowly(vector):
+        torch.cuda._sleep(CYCLES // 100)
+        return scales * vector
+
+    with torch.cuda.stream(torch.cuda.Stream()):
+        scales, b = (torch.arange(SIZE, device="cuda") % 3 + 1).double(), torch.zeros(SIZE, device="cuda").double()
+        torch.cuda._sleep(CYCLES)
+        x, _ = lw.conjugate_gradient(slowly, b.fill_(6))
+        assert torch.allclose(x, 6 / scales)
+
+
+def test_products_and_searches_are_captured_and_what_waits_is_refused(torch):
+    matrix, x = ring(torch, 1000), torch.zeros(1000, device="cuda")
+    network, wider, unplanned = lw.Graph(matrix), x.double(), matrix.to("jds")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for call in (
+            lambda: matrix @ wider,
+            lambda: unplanned @ x,
+            lambda: matrix.T,
+            lambda: ring(torch, 10),
+            lambda: lw.Graph(matrix),
+            lambda: lw.conjugate_gradient(matrix, x),
+        ):
+            with pytest.raises(ValueError, match="being captured"):
+                call()
+        y, distances = matrix @ x, lw.bfs(network, 0)
+    x.copy_(torch.arange(1000))
+    graph.replay()
+    assert torch.equal(y, 2 * x.roll(-1))
+    assert distances.tolist() == list(range(1000))
