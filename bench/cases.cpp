@@ -16,6 +16,7 @@ case_adder add_reduce_cases, add_segmented_reduce_cases, add_scan_cases, add_seg
     add_partition_cases, add_sort_cases, add_merge_cases, add_merge_sort_cases, add_select_cases;
 case_adder add_grayscale_cases;
 case_adder add_convert_sparse_cases;
+case_adder add_conjugate_gradient_cases;
 case_adder add_map_cases, add_transpose_cases, add_matvec_cases, add_matmul_cases;
 case_adder add_filter_cases, add_stencil_cases;
 
@@ -40,6 +41,7 @@ constexpr std::pair<std::string_view, case_adder*> patterns[] = {
     {"grayscale", add_grayscale_cases},
     {"stencil", add_stencil_cases},
     {"convert_sparse", add_convert_sparse_cases},
+    {"conjugate_gradient", add_conjugate_gradient_cases},
 };
 
 constexpr std::string_view cpu_prefix = "cpu/";

@@ -32,6 +32,7 @@ set(commands
     reduce.cpp
     scan.cpp
     select.cpp
+    solve.cpp
     sort.cpp
     stencil.cpp stepping.cpp heat.cpp heat_flags.cpp
     transpose.cpp)

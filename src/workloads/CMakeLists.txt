@@ -1,4 +1,5 @@
 add_library(lanewise_workloads STATIC arrangement.cpp generate.cpp items.cpp verdicts.cpp check_segments.cpp
+            check_conjugate_gradient.cpp
             check_stencil.cpp
             check_convert_sparse.cpp
             graphs.cpp searches.cpp check_bfs.cpp

@@ -80,7 +80,9 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
                                                                        "stencil/f32/512/7pt",
                                                                        "stencil/f32/512/7pt/64steps",
                                                                        "stencil/f32/512/25pt",
-                                                                       "convert_sparse/f32/2^24/rmat"}));
+                                                                       "convert_sparse/f32/2^24/rmat",
+                                                                       "conjugate_gradient/f64/7pt32",
+                                                                       "conjugate_gradient/f64/7pt160"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
 }

@@ -30,6 +30,7 @@ TEST_F(rung_commands, take_text_generated_input_and_letters) {
     if (pattern == "matvec") inputs = {"--random 70x33", "<(xargs -n 33 < real.txt) <(seq 33)"};
     if (pattern == "grayscale") inputs = {"--random 9x70x3", "--random 70x4 --out-dtype u8"};
     if (pattern == "stencil") inputs = {"<(xargs -n 10 < whole.txt)", "--random 9x9x9 --weights 1,2,3 --steps 2"};
+    if (pattern == "conjugate_gradient") inputs = {"--random 8 --jacobi", "--random 7 --dtype c64"};
     if (pattern == "histogram") inputs.emplace_back("--letters words.txt");
     if (pattern == "select") std::ranges::for_each(inputs, [](std::string& input) { input += " --where ge 0.75"; });
     for (const variant_info& rung : variants(pattern)) {

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "conformance/cases.hpp"
+#include "conformance/conjugate_gradient_cases.hpp"
 #include "conformance/filter_cases.hpp"
 #include "conformance/grayscale_cases.hpp"
 #include "conformance/map_cases.hpp"
@@ -34,6 +35,7 @@ std::vector<trial> samples_of(std::string_view pattern) {
                                                                    {"sort", sort_samples},
                                                                    {"stencil", stencil_samples},
                                                                    {"merge", merge_samples},
+                                                                   {"conjugate_gradient", conjugate_gradient_samples},
                                                                    {"merge_sort", merge_sort_samples},
                                                                    {"map", map_samples}};
   return table.contains(pattern) ? table.at(pattern)() : std::vector<trial>{};

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "patterns/conjugate_gradient/defaults.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/message.hpp"
 #include "runtime/types.hpp"
@@ -14,8 +15,6 @@ namespace lanewise::patterns::conjugate_gradient {
 ladder<problem> rungs();
 
 namespace {
-
-bool is_single(dtype type) { return type == dtype::f32 || type == dtype::c64; }
 
 /// The solver's memory. The operator may use the context's scratch pool, so this takes the pool away for the length of
 /// the solve, and the operator makes another. The larger of the two is kept, and a second solve finds its memory there.
@@ -102,12 +101,7 @@ void check_call(const context& ctx, const any_const_view& b, const any_view& x,
 planned_solve::planned_solve(const context& ctx, const linear_operator& a, const sparse_form* matrix,
                              const any_const_view& b, const any_view& x, const conjugate_gradient_options& options)
     : context_(ctx),
-      caller_{a,
-              options,
-              b,
-              matrix,
-              options.tolerance.value_or(is_single(b.type()) ? 1e-5 : 1e-8),
-              options.max_iterations.value_or(10 * b.size())},
+      caller_{a, options, b, matrix, tolerance_of(options, b.type()), max_iterations_of(options, b.size())},
       chosen_(ctx, operation, rungs(), options.variant, problem_of(caller_, x)) {}
 
 solve_report planned_solve::execute(const view<std::byte>& workspace) {

@@ -15,6 +15,8 @@
 namespace lanewise::patterns::conjugate_gradient {
 namespace {
 
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
 /// Within the range where both it and its negative make normal powers of two.
 int exponent_of(double largest) { return largest > 0 ? std::clamp(std::ilogb(largest), -1022, 1022) : 0; }
 
@@ -31,7 +33,7 @@ class solver {
     if (const auto worse = from_.options.check_symmetry ? probe_symmetry() : std::nullopt) fault = worse;
 
     const double largest = perform({task::load_b}).largest;
-    if (!is_finite(largest)) return {solve_status::not_finite, 0, std::numeric_limits<double>::quiet_NaN()};
+    if (!is_finite(largest)) return {solve_status::not_finite, 0, not_a_number};
     if (largest == 0) {
       clear_x();
       return {};
@@ -41,7 +43,7 @@ class solver {
     b_norm_ = std::sqrt(state_.r_dot_r);
     if (from_.options.start_from_x) find_residual(perform({task::correct}).largest);
     const solve_status status = fault ? *fault : converge();
-    return {status, state_.iterations, residual_};
+    return {status, state_.iterations, status == solve_status::not_finite ? not_a_number : residual_};
   }
 
  private:
@@ -93,7 +95,7 @@ class solver {
   }
 
   void find_residual(double largest_of_x) {
-    residual_ = std::numeric_limits<double>::quiet_NaN();
+    residual_ = not_a_number;
     if (!is_finite(largest_of_x)) return;
     // Halfway between the sizes of x and b, the product has room on both sides.
     x_exponent_ = largest_of_x > 0 ? (exponent_of(largest_of_x) + b_exponent_) / 2 : b_exponent_;
