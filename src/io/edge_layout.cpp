@@ -136,7 +136,8 @@ class layout_finder {
     }
     if (first_edge == sample_.end()) return;
     for (const text_row& row : above) {
-      if (std::ranges::any_of(row.cells, is_number)) return;
+      const bool title = row.width() != first_edge->width() && !is_number(row.cells[0]);
+      if (!title && std::ranges::any_of(row.cells, is_number)) return;
       ++first_;
       layout_.notes.push_back(fmt::format("line {} is passed as a title or header", row.line));
       if (row.width() != first_edge->width()) continue;

@@ -16,6 +16,9 @@
 namespace lanewise::io {
 namespace {
 
+/// Spreadsheets cut numbers of 12 digits or more to 1.23457E+11, which would join vertices.
+constexpr std::uint64_t least_cut_id = 100'000'000'000;
+
 /// What SNAP and KONECT say in the comments at the top.
 struct preamble {
   std::string_view format{};  ///< Empty if it is neither.
@@ -88,7 +91,18 @@ class id_reader {
  private:
   std::uint64_t take_id(std::size_t column) {
     std::uint64_t id = 0;
-    return lines_.take_whole(id) ? id : take_unusual_id(column);
+    return lines_.take_whole(id) || take_float(id) ? id : take_unusual_id(column);
+  }
+
+  /// As np.savetxt writes every number.
+  bool take_float(std::uint64_t& id) {
+    line_scanner after = lines_;
+    double value = 0;
+    if (layout_.delimiter == ';' || !after.take_real(value) || !(value >= 0 && value < least_cut_id)) return false;
+    id = static_cast<std::uint64_t>(value);
+    if (static_cast<double>(id) != value) return false;
+    lines_ = after;
+    return true;
   }
 
   std::uint64_t take_unusual_id(std::size_t column) {
@@ -113,8 +127,7 @@ class id_reader {
                   in_quotes(cell), column, other_fix);
     }
     const std::uint64_t id = with_point.value_or(with_comma.value_or(0));
-    // Spreadsheets cut numbers of 12 digits or more to 1.23457E+11, which would join vertices.
-    if (id >= 100'000'000'000 && cell.find_first_of("eE") < std::to_string(id).size())
+    if (id >= least_cut_id && cell.find_first_of("eE") < std::to_string(id).size())
       refuse_line(file_, line, "{} has lost digits; save the ids in full, or as text", in_quotes(cell));
     return id;
   }

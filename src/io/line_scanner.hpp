@@ -62,6 +62,7 @@ class line_scanner {
     const char* next = first;
     for (value = 0; is_digit(*next); ++next) value = value * 10 + (*next - '0');
     if (next == first || (next - first > 19 && std::from_chars(first, next, value).ec != std::errc{})) return false;
+    if (*next == '.' && next[1] == '0') next += 2;  // As pandas writes a column that once had a gap.
     return quoted ? *next == '"' && end_cell(next + 1) : end_cell(next);
   }
 

@@ -1,12 +1,15 @@
 #include "io/vertex_numbers.hpp"
 
 #include <lanewise/graph.hpp>
+#include <lanewise/sort.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <vector>
 
 #include "io/words.hpp"
+#include "runtime/array.hpp"
 
 namespace lanewise::io {
 namespace {
@@ -47,72 +50,27 @@ void number_by_bits(std::string_view file, std::span<const std::uint64_t> ends, 
   });
 }
 
-/// Numbers ids in the order that they first come. Open addressing, at most half full.
-class arrival_table {
- public:
-  struct slot {
-    std::uint64_t id = 0;
-    std::int64_t arrival = -1;
-  };
+/// For ids that lie far apart: sorts them with their places, and so meets each vertex's ends together.
+template <class Place>
+void number_by_sorting(std::string_view file, std::span<std::uint64_t> ends, std::uint64_t greatest, edge_list& graph) {
+  const context cpu = context::cpu();
+  array room(cpu, dtype_of<Place>, {std::ssize(ends)});
+  const std::span<Place> places = room.items<Place>();
+  std::iota(places.begin(), places.end(), 0);
+  sort_pairs(cpu, ends, places, ends, places, {.end_bit = static_cast<int>(std::bit_width(greatest))});
 
-  void prefetch(std::uint64_t id) const { __builtin_prefetch(&slots_[home(id)]); }
-
-  std::int64_t arrival_of(std::uint64_t id) {
-    slot& found = slot_for(id);
-    if (found.arrival >= 0) return found.arrival;
-    found = {id, count_++};
-    if (2 * count_ > std::ssize(slots_)) grow();
-    return count_ - 1;
-  }
-
-  std::vector<slot> take_sorted() {
-    std::erase_if(slots_, [](const slot& each) { return each.arrival < 0; });
-    std::ranges::sort(slots_, {}, &slot::id);
-    return std::move(slots_);
-  }
-
- private:
-  /// Two rounds, since ids are often multiples of some large step.
-  std::size_t home(std::uint64_t id) const {
-    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;
-    id *= golden;
-    return (id ^ id >> 32) * golden >> (64 - bits_);
-  }
-
-  slot& slot_for(std::uint64_t id) {
-    std::size_t place = home(id);
-    while (slots_[place].arrival >= 0 && slots_[place].id != id) place = (place + 1) & (slots_.size() - 1);
-    return slots_[place];
-  }
-
-  void grow() {
-    for (const slot& old : std::exchange(slots_, std::vector<slot>(std::size_t{1} << ++bits_))) {
-      if (old.arrival >= 0) slot_for(old.id) = old;
-    }
-  }
-
-  int bits_ = 4;
-  std::vector<slot> slots_ = std::vector<slot>(std::size_t{1} << bits_);
-  std::int64_t count_ = 0;
-};
-
-void number_by_hashing(std::string_view file, std::span<std::uint64_t> ends, edge_list& graph) {
-  constexpr std::size_t ahead = 16;
-  arrival_table table;
+  std::vector<std::uint64_t>& ids = graph.vertices.listed;
+  graph.sources.resize(ends.size() / 2);
+  graph.targets.resize(ends.size() / 2);
+  std::int32_t* const sides[] = {graph.sources.data(), graph.targets.data()};
+  std::size_t count = 0;
   for (std::size_t end = 0; end < ends.size(); ++end) {
-    if (end + ahead < ends.size()) table.prefetch(ends[end + ahead]);
-    ends[end] = table.arrival_of(ends[end]);
+    if (count == 0 || ends[end] != ends[count - 1]) ends[count++] = ends[end];
+    sides[places[end] % 2][places[end] / 2] = static_cast<std::int32_t>(count - 1);
   }
-  const std::vector<arrival_table::slot> sorted = table.take_sorted();
-  check_vertex_count(file, 0, sorted.size());
-  vertex_ids& ids = graph.vertices;
-  ids.listed.reserve(sorted.size());
-  std::vector<std::int32_t> vertex_of(sorted.size());
-  for (const arrival_table::slot& each : sorted) {
-    vertex_of[each.arrival] = static_cast<std::int32_t>(ids.count++);
-    ids.listed.push_back(each.id);
-  }
-  fill_edges(ends, graph, [&](std::uint64_t arrival) { return vertex_of[arrival]; });
+  check_vertex_count(file, 0, count);
+  ids.assign(ends.data(), ends.data() + count);
+  graph.vertices.count = std::ssize(ids);
 }
 
 }  // namespace
@@ -141,7 +99,8 @@ void number_vertices(std::string_view file, std::span<std::uint64_t> ends, edge_
   graph.vertices.first = least;
   const std::uint64_t words = (greatest - least) / 64 + 1;
   if (words <= ends.size() / 8 + 1024) return number_by_bits(file, ends, words, graph);
-  number_by_hashing(file, ends, graph);
+  if (ends.size() <= UINT32_MAX) return number_by_sorting<std::uint32_t>(file, ends, greatest, graph);
+  number_by_sorting<std::uint64_t>(file, ends, greatest, graph);
 }
 
 }  // namespace lanewise::io
