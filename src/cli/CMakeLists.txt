@@ -34,6 +34,7 @@ set(commands
     select.cpp
     solve.cpp
     sort.cpp
+    spmv.cpp convert_sparse.cpp
     stencil.cpp stepping.cpp heat.cpp heat_flags.cpp
     transpose.cpp)
 add_executable(lanewise_cli ${commands} main.cpp parser.cpp)

@@ -12,7 +12,7 @@ std::unique_ptr<computing_command> make_reduce(), make_scan(), make_histogram(),
     make_merge(), make_merge_sort(), make_select(), make_unique_command();
 std::unique_ptr<computing_command> make_map(), make_transpose(), make_transpose_in_place(), make_matvec(),
     make_matmul(), make_grayscale(), make_filter(), make_stencil();
-std::unique_ptr<computing_command> make_solve();
+std::unique_ptr<computing_command> make_convert_sparse(), make_spmv(), make_solve();
 std::unique_ptr<command> make_heat(), make_list(), make_info(), make_devices(), make_bench(),
     make_inspect(std::vector<std::unique_ptr<computing_command>> patterns);
 
@@ -21,9 +21,10 @@ namespace {
 template <class Command>
 std::vector<std::unique_ptr<Command>> computing_commands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {make_reduce, make_scan, make_histogram, make_partition, make_sort, make_merge,
-                          make_merge_sort, make_select, make_unique_command, make_map, make_transpose,
-                          make_transpose_in_place, make_matvec, make_matmul, make_grayscale, make_filter, make_stencil})
+  for (const auto make :
+       {make_reduce, make_scan, make_histogram, make_partition, make_sort, make_merge, make_merge_sort, make_select,
+        make_unique_command, make_map, make_transpose, make_transpose_in_place, make_matvec, make_matmul,
+        make_grayscale, make_filter, make_stencil, make_convert_sparse, make_spmv})
     commands.push_back(make());
   commands.push_back(make_solve());
   return commands;

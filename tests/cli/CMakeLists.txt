@@ -17,3 +17,6 @@ add_test(NAME cli COMMAND cli_tests)
 find_package(GIF 5.1 REQUIRED)
 target_sources(cli_tests PRIVATE stencil_test.cpp heat_test.cpp heat_pictures_test.cpp)
 target_link_libraries(cli_tests PRIVATE lanewise_heat lanewise_plot GIF::GIF)
+
+# Sparse matrices and graphs, from files.
+target_sources(cli_tests PRIVATE sparse_samples_test.cpp spmv_test.cpp)

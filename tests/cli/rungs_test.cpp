@@ -15,6 +15,7 @@ using rung_commands = in_shell;
 TEST_F(rung_commands, take_text_generated_input_and_letters) {
   ASSERT_EQ(shell("seq -20 79 > whole.txt; seq 0.5 0.25 25 > real.txt; echo Sphinx of black quartz > words.txt").status,
             0);
+  put("a.mtx", "%%MatrixMarket matrix coordinate integer symmetric\n3 3 3\n3 1 2\n1 1 5\n3 1 -1\n");
   const device_kind device = test_device().starts_with("cuda") ? device_kind::cuda : device_kind::sim;
   int rungs = 0;
   for (const std::string_view pattern : pattern_names()) {
@@ -31,6 +32,7 @@ TEST_F(rung_commands, take_text_generated_input_and_letters) {
     if (pattern == "grayscale") inputs = {"--random 9x70x3", "--random 70x4 --out-dtype u8"};
     if (pattern == "stencil") inputs = {"<(xargs -n 10 < whole.txt)", "--random 9x9x9 --weights 1,2,3 --steps 2"};
     if (pattern == "conjugate_gradient") inputs = {"--random 8 --jacobi", "--random 7 --dtype c64"};
+    if (pattern == "spmv" || pattern == "convert_sparse") inputs = {"a.mtx", "--random 70x33 --dtype f32"};
     if (pattern == "histogram") inputs.emplace_back("--letters words.txt");
     if (pattern == "select") std::ranges::for_each(inputs, [](std::string& input) { input += " --where ge 0.75"; });
     for (const variant_info& rung : variants(pattern)) {
