@@ -19,6 +19,7 @@ case_adder add_convert_sparse_cases;
 case_adder add_conjugate_gradient_cases;
 case_adder add_map_cases, add_transpose_cases, add_matvec_cases, add_matmul_cases;
 case_adder add_filter_cases, add_stencil_cases;
+case_adder add_spmv_cases;
 
 namespace {
 
@@ -41,6 +42,7 @@ constexpr std::pair<std::string_view, case_adder*> patterns[] = {
     {"grayscale", add_grayscale_cases},
     {"stencil", add_stencil_cases},
     {"convert_sparse", add_convert_sparse_cases},
+    {"spmv", add_spmv_cases},
     {"conjugate_gradient", add_conjugate_gradient_cases},
 };
 

@@ -25,6 +25,8 @@ TEST(cases, main_names_never_change) {
   EXPECT_EQ(selected({"sort/"}, device_kind::cuda),
             (names{"sort/u32/2^16", "sort/u32/2^28", "sort/u32/2^28/skewed", "sort/u64/2^28", "sort/u32+u32/2^28"}));
   EXPECT_EQ(selected({"select/"}, device_kind::cuda), names{"select/u32/2^28"});
+  EXPECT_EQ(selected({"spmv/", "cpu/spmv"}, device_kind::cuda),
+            (names{"spmv/f32/7pt256", "spmv/f32/rmat22", "cpu/spmv/f64/7pt128"}));
   EXPECT_EQ(selected({"map/"}, device_kind::cuda), names{"map/f32/2^28"});
   EXPECT_EQ(selected({"filter/"}, device_kind::cuda), (names{"filter/f32/8192/3x3", "filter/f32/8192/7x7",
                                                              "filter/f32/8192/15x15", "filter/f32/8192/gaussian_2"}));
@@ -81,6 +83,8 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
                                                                        "stencil/f32/512/7pt/64steps",
                                                                        "stencil/f32/512/25pt",
                                                                        "convert_sparse/f32/2^24/rmat",
+                                                                       "spmv/f32/7pt256",
+                                                                       "spmv/f32/rmat22",
                                                                        "conjugate_gradient/f64/7pt32",
                                                                        "conjugate_gradient/f64/7pt160"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});

@@ -10,6 +10,7 @@
 #include "conformance/matvec_cases.hpp"
 #include "conformance/merge_cases.hpp"
 #include "conformance/select_cases.hpp"
+#include "conformance/spmv_cases.hpp"
 #include "conformance/stencil_cases.hpp"
 #include "conformance/transpose_cases.hpp"
 #include "harness/memory.hpp"
@@ -33,6 +34,7 @@ std::vector<trial> samples_of(std::string_view pattern) {
                                                                    {"grayscale", grayscale_samples},
                                                                    {"partition", partition_samples},
                                                                    {"sort", sort_samples},
+                                                                   {"spmv", spmv_samples},
                                                                    {"stencil", stencil_samples},
                                                                    {"merge", merge_samples},
                                                                    {"conjugate_gradient", conjugate_gradient_samples},
@@ -52,9 +54,11 @@ std::string when(const std::string& moment, const std::string& fault) {
   return fault.empty() ? fault : moment + ": " + fault;
 }
 
-/// Whether the results are floats that must have the same bits on every run. reduce.hpp names the exceptions.
+/// Whether the results are floats that must have the same bits on every run. reduce.hpp and spmv.hpp name the
+/// exceptions.
 bool owes_the_same_rounding(const trial& job, std::string_view variant) {
-  const bool on_atomics = variant == "many_blocks" || variant == "coarsened" || variant == "warp_shuffle";
+  const bool on_atomics = variant == "many_blocks" || variant == "coarsened" || variant == "warp_shuffle" ||
+                          variant == "coo" || variant == "csc" || variant == "hybrid";
   return job.repeatable && is_float(job.operands[1].type) && !on_atomics;
 }
 

@@ -2,6 +2,7 @@
 #include <lanewise/error.hpp>
 #include <lanewise/spmv.hpp>
 
+#include <atomic>
 #include <mutex>
 
 #include "patterns/sparse/storage.hpp"
@@ -63,8 +64,10 @@ const sparse_form& csr_form_of(const sparse_storage& a) { return a.as_csr ? a.as
 /// Once this returns, `as_csr` and `spmv_plan` never change, and so may be read without the lock.
 void make_plan(const context& ctx, const char* operation, const sparse_matrix& matrix) {
   const sparse_storage& a = matrix.storage();
+  const std::atomic_ref planned(a.planned);
+  if (planned || a.form.rows == 0) return;
   const std::scoped_lock lock(a.planning);
-  if (a.planned || a.form.rows == 0) return;
+  if (planned) return;
   const entered scope(ctx.backend(), "plan_spmv");
   if (ctx.backend().capturing()) {
     throw value_error(message(operation, ": the matrix has no plan yet, and making one waits, which a stream that is ",
@@ -75,7 +78,7 @@ void make_plan(const context& ctx, const char* operation, const sparse_matrix& m
   plan(ctx, operation, rungs(), "tuned", problem{.a = csr_form_of(a), .keeper = &keeper}).prepare();
   ctx.synchronize();  // Other streams may follow the plan too.
   a.spmv_plan = std::move(keeper.plan);
-  a.planned = true;
+  planned = true;
 }
 
 /// Checks the call, makes the plan if the variant needs it, and returns the code that runs it.
