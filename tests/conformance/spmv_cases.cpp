@@ -27,7 +27,8 @@ std::int64_t column_of(const structure& places, std::int64_t rows, std::int64_t 
     case column_rule::rising: return (place * step + dice % step) % columns;
     case column_rule::banded: return (row + place * (step / 2 + 1)) % columns;
     case column_rule::clustered: return std::clamp<std::int64_t>(diagonal + dice % 201 - 100, 0, columns - 1);
-    case column_rule::far_clusters: return (place % 3 == 0 ? diagonal + dice % 9 : columns + dice % 60 - 30) % columns;
+    case column_rule::far_clusters:
+      return (place % 3 == 0 ? diagonal + dice % 9 : 30 * columns + dice % 60 - 30) % columns;
     case column_rule::power_law: return dice % std::max<std::int64_t>(columns >> (dice >> 50) % 20, 1) * 7919 % columns;
     case column_rule::sixteen_bits: return (row / 2000 + dice % 2 * (65'534 + row / 500 % 4)) % columns;
     case column_rule::same_column: return columns - 1;
