@@ -20,6 +20,7 @@ case_adder add_conjugate_gradient_cases;
 case_adder add_map_cases, add_transpose_cases, add_matvec_cases, add_matmul_cases;
 case_adder add_filter_cases, add_stencil_cases;
 case_adder add_spmv_cases;
+case_adder add_bfs_cases;
 
 namespace {
 
@@ -44,6 +45,7 @@ constexpr std::pair<std::string_view, case_adder*> patterns[] = {
     {"convert_sparse", add_convert_sparse_cases},
     {"spmv", add_spmv_cases},
     {"conjugate_gradient", add_conjugate_gradient_cases},
+    {"bfs", add_bfs_cases},
 };
 
 constexpr std::string_view cpu_prefix = "cpu/";

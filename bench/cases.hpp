@@ -23,6 +23,8 @@ struct contest {
   std::function<double()> error{};
   double most_error_ratio = 0;  ///< If it is set, a result with more times the baseline's error counts as wrong.
   double plan_ms = 0;           ///< What a plan took that the tuned variant needs, and that is made before it is timed.
+  std::int64_t edges = 0;       ///< For a search of a graph: those that leave the vertices which it reaches.
+  std::int64_t levels = 0;      ///< And the greatest distance.
 };
 
 template <class Options>

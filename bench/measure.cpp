@@ -73,7 +73,9 @@ result runner::measure(const benchmark& chosen, const contest& match, std::strin
              .device = describe(device),
              .commit = commit(),
              .operations = match.operations,
-             .plan_ms = variant == shipped ? match.plan_ms : 0};
+             .plan_ms = variant == shipped ? match.plan_ms : 0,
+             .edges = match.edges,
+             .levels = match.levels};
   const std::string_view option = variant == shipped ? "" : variant;
   std::vector<timed_call> sides{[&] { match.run(option); }};
 

@@ -132,6 +132,17 @@ std::string plan_table(const entries& some) {
   return text.empty() ? text : table_head({"Case", "Plan, made once, ms", "In calls"}) + text + "\n";
 }
 
+/// The rates of the cases that search a graph.
+std::string search_table(const entries& some) {
+  std::string text;
+  for (const auto& [spec, row] : some) {
+    if (row.levels <= 0 || row.ms <= 0) continue;
+    text += table_row({code(spec->name), std::to_string(row.edges), short_number(row.edges_per_second() / 1e9),
+                       std::to_string(row.levels), short_number(row.microseconds_per_level())});
+  }
+  return text.empty() ? text : table_head({"Case", "Edges", "Billion edges/s", "Levels", "µs a level"}) + text + "\n";
+}
+
 /// The variants of one case, from the lowest rung up.
 std::string ladder_table(const entries& rungs) {
   const bool of_operations = rungs.front().counts_operations();
@@ -188,7 +199,8 @@ class section {
     if (mains.empty()) return "";
     std::vector<result> rows;
     for (const entry& each : mains) rows.push_back(each.row);
-    return image("main", "The main cases", results_svg(rows)) + case_table(mains, true) + plan_table(mains);
+    return image("main", "The main cases", results_svg(rows)) + case_table(mains, true) + plan_table(mains) +
+           search_table(mains);
   }
 
   std::string losses() const {
@@ -215,7 +227,7 @@ class section {
     const entries others = those(own, [](const entry& each) { return each.spec->series.empty(); });
     std::string page = fmt::format("### Sweep of {}\n\n", pattern);
     if (others.size() < own.size()) page += sizes(pattern, own);
-    return others.empty() ? page : page + case_table(others, false);
+    return others.empty() ? page : page + case_table(others, false) + search_table(others);
   }
 
   std::string sizes(const std::string& pattern, const entries& own) {
@@ -266,7 +278,8 @@ class section {
       bars.push_back({row.verified ? row.variant : row.variant + " (wrong)", rate_of(row)});
     }
     std::string topic = "ladder_" + spec.name;
-    std::ranges::replace_if(topic, [](char letter) { return letter == '/' || letter == '^'; }, '_');
+    std::ranges::replace_if(
+        topic, [](char letter) { return letter == '/' || letter == '^'; }, '_');
     return image(topic, "The speed of each rung",
                  rates_svg(fmt::format("{} on {}", spec.name, rungs.front().row.device), bars,
                            rungs.front().counts_operations()));

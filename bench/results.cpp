@@ -41,6 +41,12 @@ document row_of(const result& row) {
   if (row.error > 0) object["error"] = measured(true, row.error);
   if (row.baseline_error > 0) object["baseline_error"] = measured(true, row.baseline_error);
   if (row.plan_ms > 0) object["plan_ms"] = measured(true, row.plan_ms);
+  if (row.levels > 0) {
+    object["edges"] = row.edges;
+    object["edges_per_second"] = measured(row.ms > 0, row.edges_per_second());
+    object["levels"] = row.levels;
+    object["microseconds_per_level"] = measured(row.ms > 0, row.microseconds_per_level());
+  }
   object["device"] = row.device;
   object["commit"] = row.commit;
   return object;
@@ -68,6 +74,8 @@ result result_of(const document& object) {
   read("error", row.error);
   read("baseline_error", row.baseline_error);
   read("plan_ms", row.plan_ms);
+  read("edges", row.edges);
+  read("levels", row.levels);
   read("device", row.device);
   read("commit", row.commit);
   return row;

@@ -28,13 +28,17 @@ struct result {
   double operations = 0;  ///< Zero for a case that memory bounds.
   double error = 0;       ///< Zero unless the case measures it.
   double baseline_error = 0;
-  double plan_ms = 0;  ///< Zero unless the variant follows a plan.
+  double plan_ms = 0;      ///< Zero unless the variant follows a plan.
+  std::int64_t edges = 0;  ///< Zero unless it searches a graph.
+  std::int64_t levels = 0;
 
   bool right() const { return verified && baseline_verified != false; }
   bool has_ratio() const { return right() && ms > 0 && baseline_ms > 0; }
   double ratio() const { return baseline_ms / ms; }
   double bytes_per_second() const { return static_cast<double>(bytes) / ms * 1e3; }
   double operations_per_second() const { return operations / ms * 1e3; }
+  double edges_per_second() const { return static_cast<double>(edges) / ms * 1e3; }
+  double microseconds_per_level() const { return ms * 1e3 / static_cast<double>(levels); }
   double share_of_copy() const { return bytes_per_second() / copy_bytes_per_second; }
 };
 

@@ -46,6 +46,10 @@ std::string line_for(const result& row, bool with_variant) {
   if (row.error > 0) line += fmt::format(", error {:.1e}", row.error);
   if (row.baseline_error > 0) line += fmt::format(" against {:.1e}", row.baseline_error);
   if (row.plan_ms > 0) line += fmt::format(", plan {} ms", short_number(row.plan_ms));
+  if (row.levels > 0) {
+    line += fmt::format(", {} G edges/s, {} us a level", short_number(row.edges_per_second() / 1e9),
+                        short_number(row.microseconds_per_level()));
+  }
   return line + (row.fits_in_cache ? ", in cache\n" : "\n");
 }
 

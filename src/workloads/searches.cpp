@@ -36,9 +36,16 @@ graph reversed(const graph& network) {
 
 }  // namespace
 
+graph build_graph(const context& ctx, std::int64_t vertices, const any_const_view& sources,
+                  const any_const_view& targets, bool undirected) {
+  if (ctx.device().kind != device_kind::sim) return graph::from_edges(ctx, vertices, sources, targets, {undirected});
+  return copy_graph(graph::from_edges(context::cpu(), vertices, sources, targets, {undirected}), ctx);
+}
+
 graph copy_graph(const graph& network, const context& destination) {
   const detail::graph_storage& from = network.storage();
   const context& mover = destination.device().kind == device_kind::cpu ? from.owner : destination;
+  if (mover.device().kind == device_kind::cpu) return network;
   const auto to = std::make_shared<detail::graph_storage>(detail::graph_storage{
       .owner = destination, .vertices = from.vertices, .edges = from.edges, .undirected = from.undirected});
   const auto copy_lists = [&](const adjacency& lists) {

@@ -9,7 +9,11 @@
 
 namespace lanewise::workloads {
 
-/// The same lists on another device, with no kernel run. Waits.
+/// `graph::from_edges` for edges in host memory. For the simulator, it is built on the CPU, which is far quicker.
+graph build_graph(const context& ctx, std::int64_t vertices, const any_const_view& sources,
+                  const any_const_view& targets, bool undirected);
+
+/// The same lists on another device, with no kernel run. From the CPU to the CPU, they are shared. Waits.
 graph copy_graph(const graph& network, const context& destination);
 
 /// Draws vertices from the seed's sequence, and returns the first from which a path leads to the vertex with the most

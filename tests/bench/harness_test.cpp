@@ -86,7 +86,9 @@ TEST(cases, a_ladder_has_a_few_of_its_own) {
                                                                        "spmv/f32/7pt256",
                                                                        "spmv/f32/rmat22",
                                                                        "conjugate_gradient/f64/7pt32",
-                                                                       "conjugate_gradient/f64/7pt160"}));
+                                                                       "conjugate_gradient/f64/7pt160",
+                                                                       "bfs/rmat22",
+                                                                       "bfs/grid2048"}));
   EXPECT_EQ(selected({"scan/f32/2^28"}, device_kind::cuda, selection::ladder), names{"scan/f32/2^28"});
   EXPECT_EQ(selected({"scan"}, device_kind::cpu, selection::ladder), names{"cpu/scan/u32/2^26"});
 }

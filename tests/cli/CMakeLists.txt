@@ -10,7 +10,7 @@ target_link_libraries(cli_tests PRIVATE lanewise_cli_report nlohmann_json::nlohm
 target_compile_options(cli_tests PRIVATE -O0)
 add_dependencies(cli_tests lanewise_cli)
 target_sources(cli_tests PRIVATE grayscale_test.cpp images_test.cpp)
-target_sources(cli_tests PRIVATE solve_test.cpp)
+target_sources(cli_tests PRIVATE solve_test.cpp bfs_test.cpp)
 add_test(NAME cli COMMAND cli_tests)
 
 # `stencil` and `heat`, whose animations are decoded again.

@@ -30,6 +30,7 @@ TEST_F(rung_commands, take_text_generated_input_and_letters) {
     if (pattern == "filter") inputs = {"real.txt --dtype f32 --box 2", "--random 5x6x7 --dtype u8 --gaussian 0.5"};
     if (pattern == "matvec") inputs = {"--random 70x33", "<(xargs -n 33 < real.txt) <(seq 33)"};
     if (pattern == "grayscale") inputs = {"--random 9x70x3", "--random 70x4 --out-dtype u8"};
+    if (pattern == "bfs") inputs = {"<(seq 12 | xargs -n 2) --source 3", "--generate small_world --random 99"};
     if (pattern == "stencil") inputs = {"<(xargs -n 10 < whole.txt)", "--random 9x9x9 --weights 1,2,3 --steps 2"};
     if (pattern == "conjugate_gradient") inputs = {"--random 8 --jacobi", "--random 7 --dtype c64"};
     if (pattern == "spmv" || pattern == "convert_sparse") inputs = {"a.mtx", "--random 70x33 --dtype f32"};

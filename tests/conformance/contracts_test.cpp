@@ -1,6 +1,7 @@
 // What every variant of every pattern promises about scratch, streams, graphs and repeatable results.
 #include <map>
 
+#include "conformance/bfs_cases.hpp"
 #include "conformance/cases.hpp"
 #include "conformance/conjugate_gradient_cases.hpp"
 #include "conformance/filter_cases.hpp"
@@ -27,6 +28,7 @@ std::vector<trial> samples_of(std::string_view pattern) {
                                                                    {"matmul", matmul_samples},
                                                                    {"matvec", matvec_samples},
                                                                    {"filter", filter_samples},
+                                                                   {"bfs", bfs_samples},
                                                                    {"reduce", reduce_samples},
                                                                    {"scan", scan_samples},
                                                                    {"select", select_samples},
@@ -184,9 +186,14 @@ TEST_P(thread_contracts, results_do_not_depend_on_the_thread_count) {
 
 LANEWISE_RUN_ON(thread_contracts, only_on(device_kind::cpu, targets_of(patterns_on_arrays())));
 
-class stream_contracts : public contracts {};
+class stream_contracts : public contracts {
+ protected:
+  /// bfs.hpp says so.
+  bool waits() const { return GetParam().pattern == "bfs" && GetParam().teaches(); }
+};
 
 TEST_P(stream_contracts, a_graph_replays_on_new_data) {
+  if (waits()) GTEST_SKIP() << "it waits, so it refuses to be captured";
   run_samples([&](staged& arrays, std::uint64_t seed) -> std::string {
     const dirty_workspace workspace(ctx(), arrays.workspace_bytes());
     for (const bool own_workspace : {false, true}) {
@@ -212,6 +219,7 @@ TEST_P(stream_contracts, calls_go_to_the_callers_stream_and_do_not_wait) {
   run_samples([&](staged& arrays, std::uint64_t seed) -> std::string {
     arrays.site.ctx = callers;
     if (std::string fault = arrays.run(seed); !fault.empty()) return fault;
+    if (waits()) return {};
     if (chosen_settings().exact_memory) return {};  // compute-sanitizer makes launches wait.
     arrays.load(seed + 1);
     return returns_without_waiting(stream.get(), [&] { arrays.call(); }) ? arrays.fault() : "the call waited";
