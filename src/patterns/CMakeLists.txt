@@ -25,7 +25,7 @@ lanewise_pattern(filter RUNGS basic constant_weights tiled cached_halo two_passe
 lanewise_pattern(bfs RUNGS vertex_push vertex_pull edge_centric frontier private_frontier single_block
                  direction_optimized)
 lanewise_pattern(convert_sparse RUNGS histogram_scan tuned)
-lanewise_pattern(spmv RUNGS coo csc csr ell hybrid jds warp_per_row)
+lanewise_pattern(spmv RUNGS coo csc csr ell hybrid jds warp_per_row tuned)
 
 target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp segments/checks.cpp)
 target_sources(lanewise PRIVATE sparse/checks.cpp sparse/graph.cpp sparse/matrix.cpp)
