@@ -188,8 +188,10 @@ LANEWISE_RUN_ON(thread_contracts, only_on(device_kind::cpu, targets_of(patterns_
 
 class stream_contracts : public contracts {
  protected:
-  /// bfs.hpp says so.
-  bool waits() const { return GetParam().pattern == "bfs" && GetParam().teaches(); }
+  /// Their headers say so.
+  bool waits() const {
+    return GetParam().pattern == "conjugate_gradient" || (GetParam().pattern == "bfs" && GetParam().teaches());
+  }
 };
 
 TEST_P(stream_contracts, a_graph_replays_on_new_data) {
