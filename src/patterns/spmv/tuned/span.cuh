@@ -35,6 +35,16 @@ using code_of = std::conditional_t<Coding == column_coding::paged, std::uint16_t
 template <class Policy, class T>
 inline constexpr int lane_entries = Policy::lane_bytes / static_cast<int>(sizeof(T));
 
+/// The matrix is used once, so it is marked to leave the caches first. That keeps x in them.
+template <class Word>
+__device__ Word load_once(const Word* address) {
+#ifdef __CUDA_ARCH__
+  return __ldcs(address);
+#else
+  return *address;
+#endif
+}
+
 /// A lane's neighbouring items, as whole packs.
 template <class T, int Count>
 struct lane_items {
@@ -43,12 +53,11 @@ struct lane_items {
 
   whole loaded[packs];
 
-  /// The matrix is used once, so it is marked to leave the caches first. That keeps x in them.
   __device__ static lane_items stream(const T* items) {
     lane_items result;
 #pragma unroll
     for (int index = 0; index < packs; ++index) {
-      result.loaded[index].bits = __ldcs(reinterpret_cast<const typename whole::word*>(items) + index);
+      result.loaded[index].bits = load_once(reinterpret_cast<const typename whole::word*>(items) + index);
     }
     return result;
   }
@@ -122,7 +131,7 @@ __device__ void multiply_span(const product<T>& job, std::int64_t span, T* sums,
   value_items next_values = load_values(0);
 
   const span_start start = layout.starts[span];
-  const unsigned end_word = lane * 32 < span_entries ? __ldcs(layout.row_ends + first / 32 + lane) : 0;
+  const unsigned end_word = lane * 32 < span_entries ? load_once(layout.row_ends + first / 32 + lane) : 0;
   const int page =
       Coding == column_coding::paged && lane < layout.most_pages ? layout.pages[lane * layout.spans + span] : 0;
   const int ends_through_word = warp_scan(__popc(end_word), 0, [](int a, int b) { return a + b; }).inclusive;
