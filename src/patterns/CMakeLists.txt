@@ -23,7 +23,7 @@ lanewise_pattern(conjugate_gradient RUNGS kernel_per_step tuned KERNELS chores)
 lanewise_pattern(stencil RUNGS basic shared_tile coarsened register_tiled fused single_steps tuned)
 lanewise_pattern(filter RUNGS basic constant_weights tiled cached_halo two_passes tuned)
 lanewise_pattern(bfs RUNGS vertex_push vertex_pull edge_centric frontier private_frontier single_block
-                 direction_optimized)
+                 direction_optimized tuned)
 lanewise_pattern(convert_sparse RUNGS histogram_scan tuned)
 lanewise_pattern(spmv RUNGS coo csc csr ell hybrid jds warp_per_row tuned)
 
