@@ -208,13 +208,14 @@ void compare_entries(const listing& given, const listing& found, bool single_pre
 
 }  // namespace
 
-sparse_matrix matrix_on_host(const sparse_matrix& matrix) {
+sparse_matrix copy_matrix(const sparse_matrix& matrix, const context& destination) {
   const detail::sparse_storage& held = matrix.storage();
-  patterns::sparse_draft copied{context::cpu(), held.form};
+  patterns::sparse_draft copied{destination, held.form};
+  const context& mover = destination.device().kind == device_kind::cpu ? held.owner : destination;
   const auto bring = [&](const void* sparse_form::* which, const any_const_view& items) {
     if (!items.given()) return;
-    detail::copy_items(held.owner, items.data(), items.size(), copied.add(which, items.type(), items.size()),
-                       items.size(), size_of(items.type()));
+    detail::copy_items(mover, items.data(), items.size(), copied.add(which, items.type(), items.size()), items.size(),
+                       size_of(items.type()));
   };
   bring(&sparse_form::offsets, held.arrays.offsets);
   bring(&sparse_form::row_indices, held.arrays.row_indices);
@@ -223,7 +224,7 @@ sparse_matrix matrix_on_host(const sparse_matrix& matrix) {
   bring(&sparse_form::ell_columns, held.arrays.ell_columns);
   bring(&sparse_form::ell_values, held.arrays.ell_values);
   bring(&sparse_form::row_order, held.arrays.row_order);
-  held.owner.synchronize();
+  mover.synchronize();
   return std::move(copied).finish(held.in_order);
 }
 

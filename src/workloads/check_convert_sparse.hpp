@@ -6,8 +6,10 @@
 
 namespace lanewise::workloads {
 
-/// A copy on the CPU, in the same format and order. Waits.
-sparse_matrix matrix_on_host(const sparse_matrix& matrix);
+/// A copy on that device, in the same format and order. Waits.
+sparse_matrix copy_matrix(const sparse_matrix& matrix, const context& destination);
+
+inline sparse_matrix matrix_on_host(const sparse_matrix& matrix) { return copy_matrix(matrix, context::cpu()); }
 
 /// Both matrices are on the CPU. Values must have the bits of a sum in the given order, and NaN equals NaN.
 verdict check_convert_sparse(const sparse_matrix& given, const sparse_matrix& result, sparse_format format,

@@ -157,10 +157,11 @@ TEST_P(convert_sparse_formats, go_from_each_to_each_in_every_type) {
     for (const sparse_format to : all_formats) {
       const places drawn = scattered(1 + roll(60), 1 + roll(60), roll(scaled(150, 3000, 3000)));
       const sparse_matrix given =
-          drawn.on(ctx(), patterns::sparse_value_types[turn++ % 4], pick({dtype::i32, dtype::i64}));
+          drawn.on(context::cpu(), patterns::sparse_value_types[turn++ % 4], pick({dtype::i32, dtype::i64}));
       convert_sparse_options options{.index_type = pick({dtype::i32, dtype::i64}), .transpose = one_in(2)};
       if (to == hybrid && one_in(2)) options.ell_width = roll_size(70);
-      converted(converted(given, from), to, options);
+      converted(workloads::copy_matrix(convert_sparse(context::cpu(), given, from), ctx()), to, options);
+      if (!simulated()) converted(workloads::copy_matrix(given, ctx()), to, options);
     }
     ++turn;
   }
