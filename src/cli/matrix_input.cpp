@@ -10,6 +10,7 @@
 #include "io/matrix_market.hpp"
 #include "io/numbers.hpp"
 #include "io/words.hpp"
+#include "runtime/backend.hpp"
 #include "runtime/types.hpp"
 #include "workloads/matrices.hpp"
 
@@ -77,6 +78,16 @@ shape generated_shape(job& work, const common_flags& flags, std::int64_t usual_r
   return {sides.front(), sides.back()};
 }
 
+/// A short file may claim any sizes, and the vectors take memory for them all.
+void check_room_for_vectors(std::string_view file, const shape& sides, dtype type) {
+  const double needed = (static_cast<double>(sides[0]) + static_cast<double>(sides[1])) * size_of(type);
+  const std::size_t available = context::cpu().backend().free_bytes();
+  if (needed <= static_cast<double>(available)) return;
+  io::refuse(file,
+             "out of memory: the vectors for a matrix of {} x {} need {:.0f} bytes, and {} are free; use a smaller one",
+             sides[0], sides[1], needed, available);
+}
+
 array read_vector(job& work, const vector_flag& flag, const io::read_options& reading, const shape& sides) {
   array vector = work.read_file(flag.path, reading);
   const std::string file = flag.path == "-" ? "stdin" : flag.path;
@@ -120,7 +131,7 @@ matrix_operands matrix_input::read(job& work, const common_flags& flags, const g
   }
 
   std::optional<io::matrix_entries> entries;
-  std::string file_name;
+  std::string file_name = "--random";
   if (!flags.input.empty()) {
     work.read(flags.input, [&](io::progress* meter) {
       io::input_file file(flags.input, meter);
@@ -137,6 +148,7 @@ matrix_operands matrix_input::read(job& work, const common_flags& flags, const g
   }
 
   const dtype type = reading.type.value_or(complex ? dtype::c128 : dtype::f64);
+  if (!vectors_.empty()) check_room_for_vectors(file_name, sides, type);
   for (std::size_t index = 0; index < vectors.size(); ++index) {
     if (std::optional<array>& vector = vectors[index])
       vector = with_type(std::move(*vector), type, vectors_[index].path);

@@ -77,7 +77,7 @@ loaded_array read_array(const std::string& path, const read_options& options, pr
       const matrix_entries& entries = matrix.entries;
       if (detail::is_complex(entries.values.type()) && !options.complex_numbers)
         refuse(file.name(), "holds complex numbers, which this command does not take; give a real matrix");
-      const bool vector = entries.columns == 1 || entries.rows == 1;
+      const bool vector = !options.holds_weights && (entries.columns == 1 || entries.rows == 1);
       const shape extents = vector ? shape{entries.rows * entries.columns} : shape{entries.rows, entries.columns};
       return {read_columns(file, ".mtx", entries.values.type(), extents, options.column, admit,
                            [&] { return dense_array(entries, extents); }),

@@ -176,6 +176,7 @@ edge_list read_table(std::string_view file, std::string text, const edge_options
   edge_list graph{.format = top.format.empty() ? "edge list" : top.format, .stated = top.stated, .notes = layout.notes};
   array room(context::cpu(), dtype::u64, {2 * most_edges(text)});
   const std::span<std::uint64_t> ends = id_reader(file, text, layout, meter).read(room.items<std::uint64_t>());
+  question_last_number(text, graph.notes);
   std::string().swap(text);
 
   // The count is only in a comment, which stays when people cut a graph down.
@@ -198,6 +199,7 @@ edge_list edges_of_matrix(std::string_view file, const matrix_file& matrix) {
   check_vertex_count(file, 0, entries.rows);
   const bool general = matrix.header.symmetry == matrix_symmetry::general;
   edge_list graph{"Matrix Market", general ? direction::directed : direction::undirected, {entries.rows, 1}};
+  graph.notes = matrix.notes;
   const std::int64_t count = entries.values.size();
   graph.sources.reserve(count);
   graph.targets.reserve(count);
@@ -233,8 +235,10 @@ edge_list read_edge_list(input_file& file, const edge_options& options, progress
     refuse(file.name(), "is a {} file, which has no columns to choose; leave out --source-column and --target-column",
            matrix ? "Matrix Market" : "DIMACS");
   }
-  if (!matrix) return read_dimacs(file.name(), lines);
-  return edges_of_matrix(file.name(), parse_matrix_market(file.name(), text, meter));
+  if (matrix) return edges_of_matrix(file.name(), parse_matrix_market(file.name(), std::move(text), meter));
+  edge_list graph = read_dimacs(file.name(), lines);
+  question_last_number(text, graph.notes);
+  return graph;
 } catch (const memory_error& failure) {
   refuse_in_place_of(file.name(), failure);
 }

@@ -107,6 +107,11 @@ std::string first_characters(const input_file& file) {
   return start;
 }
 
+void question_last_number(std::string_view text, std::vector<std::string>& notes) {
+  if (text.empty() || text.back() < '0' || text.back() > '9') return;
+  notes.emplace_back("its last line has no end, so if the file is truncated, its last number is cut short");
+}
+
 std::optional<std::uint64_t> whole_number_in(std::string_view cell) { return number_in<std::uint64_t>(cell); }
 
 std::optional<double> real_number_in(std::string_view cell) { return number_in<double>(cell); }

@@ -109,6 +109,9 @@ class line_scanner {
 /// The ASCII among a file's first bytes, whether it is UTF-8 or UTF-16: enough to tell its format by.
 std::string first_characters(const input_file& file);
 
+/// Adds a note if the text ends in a digit: no count shows that a file was cut inside its last number.
+void question_last_number(std::string_view text, std::vector<std::string>& notes);
+
 /// A number from 0 to 2^64 - 1, however it is written: "+7", "7.0", "7e0".
 std::optional<std::uint64_t> whole_number_in(std::string_view cell);
 

@@ -256,7 +256,9 @@ class entry_reader {
 
 }  // namespace
 
-matrix_file parse_matrix_market(std::string_view file, const std::string& text, progress* meter) try {
+matrix_file parse_matrix_market(std::string_view file, std::string text, progress* meter) try {
+  // Text that is copied from a web page has no-break spaces.
+  for (std::size_t place = 0; (place = text.find("\u00A0", place)) != std::string::npos;) text.replace(place, 2, "  ");
   line_scanner lines(text, ' ', meter);
   const matrix_top top = read_matrix_top(file, lines);
   const auto read = [&]<class Index>(Index) {
@@ -264,7 +266,10 @@ matrix_file parse_matrix_market(std::string_view file, const std::string& text, 
     return entry_reader<Index, double>(file, top, lines).read();
   };
   const std::int64_t most_entries = top.header.listed * (top.header.symmetry == matrix_symmetry::general ? 1 : 2);
-  return std::max({top.rows, top.columns, most_entries}) <= INT32_MAX ? read(std::int32_t{}) : read(std::int64_t{});
+  matrix_file matrix =
+      std::max({top.rows, top.columns, most_entries}) <= INT32_MAX ? read(std::int32_t{}) : read(std::int64_t{});
+  question_last_number(text, matrix.notes);
+  return matrix;
 } catch (const memory_error& failure) {
   refuse_in_place_of(file, failure);
 }

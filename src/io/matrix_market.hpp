@@ -40,7 +40,7 @@ matrix_file read_matrix_market(input_file& file, progress* meter = nullptr);
 
 /// The same two for text that `read_characters` gave.
 bool has_matrix_banner(const std::string& text);
-matrix_file parse_matrix_market(std::string_view file, const std::string& text, progress* meter = nullptr);
+matrix_file parse_matrix_market(std::string_view file, std::string text, progress* meter = nullptr);
 
 /// As "coordinate" and "general", with the fewest digits that read back as the same values.
 void write_matrix_market(output_file& file, const matrix_entries& entries, progress* meter = nullptr);

@@ -66,20 +66,24 @@ class sparse_samples : public in_shell {
     return json::parse(shell(fmt::format("lanewise info --json '{}'", (data_ / name).string())).out);
   }
 
+  /// Simulating a sort is slow, so there the CPU sorts the entries, and `tuned` gets only CSR.
   void multiply_in_every_way(const context& ctx) {
+    const bool simulated = ctx.device().kind == device_kind::sim;
+    const context sorter = simulated ? context::cpu() : ctx;
     for (const auto& [name, wanted] : expected_["matrices"].items()) {
       const product sample(data_ / name, data_ / wanted["y_file"]);
       const io::matrix_entries& a = sample.a;
-      const auto listed = sparse_matrix::from_coo(ctx, a.rows, a.columns, a.row_indices.view(), a.column_indices.view(),
-                                                  a.values.view());
-      const sparse_matrix sorted = convert_sparse(ctx, listed, sparse_format::csr);
+      const auto listed = sparse_matrix::from_coo(sorter, a.rows, a.columns, a.row_indices.view(),
+                                                  a.column_indices.view(), a.values.view());
+      sparse_matrix sorted = convert_sparse(sorter, listed, sparse_format::csr);
+      if (simulated) sorted = cli::copy_of(sorted, ctx);
       const array x = sample.x.copy_to(ctx);
       for (const sparse_format format : cli::sparse_formats) {
         const sparse_matrix matrix = convert_sparse(ctx, sorted, format);
         EXPECT_EQ(matrix.entries(), wanted["nnz"]) << name;
         for (const variant_info& rung : variants("spmv")) {
-          if (rung.device != ctx.device().kind || patterns::spmv::format_for(rung.name).value_or(format) != format)
-            continue;
+          const auto taken = patterns::spmv::format_for(rung.name).value_or(simulated ? sparse_format::csr : format);
+          if (rung.device != ctx.device().kind || taken != format) continue;
           array y = cli::filled_vector(x.type(), a.rows, NAN).copy_to(ctx);
           spmv(ctx, matrix, x.view(), y.view(), {.variant = rung.name});
           EXPECT_TRUE(sample.matches(y.copy_to(context::cpu())))

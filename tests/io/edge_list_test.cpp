@@ -47,7 +47,8 @@ TEST_F(edge_list, reads_one_graph_however_it_was_saved) {
            "3 7\n7 1000\n1000 3\n",
            "3\t7\r\n7 1000\r\n  1000 \t 3",
            "3,7\r7, 1000\r1000 ,3\r",
-           "\xEF\xBB\xBF" "3;7;0,5\n7;1000;1,5\n1000;3;2\n",
+           "\xEF\xBB\xBF"
+           "3;7;0,5\n7;1000;1,5\n1000;3;2\n",
            "# Directed graph: g\n# Nodes: 3 Edges: 3\n# FromNodeId\tToNodeId\n3\t7\n\n# more\n7\t1000 # why\n1000\t3\n",
            "% asym posweighted\n% 3 3 3\n3 7  1.5 1200000000\n7 1000  2 1200000001\n1000 3  1e3 1200000002\n",
            "3 7 {}\n7 1000 {'weight': 2, 'on': 3}\n1000 3 {'weight': 1, 'on': 4}\n",
@@ -77,7 +78,8 @@ TEST_F(edge_list, takes_the_columns_that_it_is_given) {
   EXPECT_EQ(read("id,a,b\n1,3,7\n", {"B", "a"}), "7>3");
   EXPECT_EQ(read("1 3 7\n2 4 8 9 9\n", {"1", "2"}), "3>7 4>8");
   EXPECT_EQ(read("2\n1\n0 1\n", {.skip_rows = 2}), "0>1");
-  EXPECT_TRUE(has(read("id,a,b\n1,3,7\n", {"a", "c"}), "has no column 'c'; give an index from 0 to 2 or one of 'id', 'a', 'b'"));
+  EXPECT_TRUE(has(read("id,a,b\n1,3,7\n", {"a", "c"}),
+                  "has no column 'c'; give an index from 0 to 2 or one of 'id', 'a', 'b'"));
   EXPECT_TRUE(has(read("a,b\n3,7\n", {"a", "0"}), "both name column 0"));
   EXPECT_TRUE(has(read("p sp 1 0\n", {"0", "1"}), "has no columns to choose"));
 }
@@ -136,6 +138,8 @@ TEST_F(edge_list, says_what_may_be_a_misreading) {
            {"# Nodes: 9 Edges: 5\n1 2\n", "promise 5 edges, but it has 1"},
            {"% sym unweighted\n% 5 9 9\n1 2\n", "promise 5 edges, but it has 1"},
            {"3 2\n1 2\n2 3\n", "if it counts the vertices and the edges, give --skip-rows 1"},
+           {"1 2\n2 3", "its last number is cut short"},
+           {"p edge 30 1\ne 1 2", "its last number is cut short"},
            {"1 2\n2 3 4\n", "only the first two of each are read"},
            {"alice bob\n1 2\n", "line 1 is passed as a title or header"},
            {"w,to,from\n1,2,3\n", "from column 2 ('from') to column 1 ('to')"},

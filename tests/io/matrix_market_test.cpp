@@ -58,6 +58,7 @@ TEST_F(matrix_market, reads_one_matrix_however_it_was_saved) {
            "%%MATRIXMARKET Matrix COORDINATE Double General\r\n2 3 3\r\n1 1 1.5\r\n2 3 -200\r\n1 2 0.25\r\n"s,
            "\xEF\xBB\xBF%%matrixmarket matrix coordinate real general\r2 3 3\r1 1 1.5\r2 3 -200\r1 2 0.25\r"s,
            "\n% made by hand\n%MatrixMarket  matrix\tcoordinate real general \n2 3 3\n1 1 1.5\n2 3 -200\n1 2 0.25\n"s,
+           banner + "coordinate\u00A0real general\n2 3 3\n1\u00A01 1.5\n2 3 -200\n1 2 0.25\n",
            banner + "array real general\n2 3\n1.5\n0\n0.25\n0\n0\n-200\n",
        }) {
     EXPECT_EQ(read(saved), "f64 (2, 3): 1.5 0.25 0.0 0.0 0.0 -200.0") << saved;
@@ -101,12 +102,15 @@ TEST_F(matrix_market, reads_vectors_empty_matrices_and_odd_values) {
 
 TEST_F(matrix_market, widens_its_indices_only_where_it_must) {
   EXPECT_EQ(spelled(parsed(general + "2147483647 1 1\n2147483647 1 1\n").entries.row_indices), "i32 (1,): 2147483646");
-  EXPECT_EQ(spelled(parsed(general + "1 5000000000 1\n1 5000000000 1\n").entries.column_indices), "i64 (1,): 4999999999");
+  EXPECT_EQ(spelled(parsed(general + "1 5000000000 1\n1 5000000000 1\n").entries.column_indices),
+            "i64 (1,): 4999999999");
 }
 
-TEST_F(matrix_market, says_what_it_keeps_against_the_banner) {
-  EXPECT_TRUE(has(parsed(banner + "coordinate complex hermitian\n1 1 1\n1 1 2 1e-20\n").notes.at(0), "not real on line 3"));
+TEST_F(matrix_market, says_what_it_keeps_in_doubt) {
+  EXPECT_TRUE(
+      has(parsed(banner + "coordinate complex hermitian\n1 1 1\n1 1 2 1e-20\n").notes.at(0), "not real on line 3"));
   EXPECT_TRUE(has(parsed(banner + "array integer general\n1 1\n9007199254740993\n").notes.at(0), "past 2^53"));
+  EXPECT_TRUE(has(parsed(general + "1 1 1\n1 1 1.2").notes.at(0), "its last number is cut short"));
   EXPECT_TRUE(parsed(banner + "array integer general\n1 1\n9007199254740991\n").notes.empty());
 }
 
@@ -126,8 +130,10 @@ TEST_F(matrix_market, refuses_a_wrong_count_with_both_counts) {
   expect_refused({
       {general + "3 3 5\n1 1 1\n", ":2: the header promises 5 entries of a 3 x 3 matrix, but the file has 1;"},
       {general + "3 3 2\n1 1 1.0000\n", ":2: the header promises 2 entries of a 3 x 3 matrix, but the file has 1;"},
-      {general + "3 3 1\n1 1 1\n%\n2 2 1\n3 3 1\n", ":5: the header promises 1 entry of a 3 x 3 matrix, but the file has 3;"},
-      {banner + "array real symmetric\n2 2\n1\n2\n2\n3\n", ":6: the header promises 3 entries of a 2 x 2 matrix, but the file has 4;"},
+      {general + "3 3 1\n1 1 1\n%\n2 2 1\n3 3 1\n",
+       ":5: the header promises 1 entry of a 3 x 3 matrix, but the file has 3;"},
+      {banner + "array real symmetric\n2 2\n1\n2\n2\n3\n",
+       ":6: the header promises 3 entries of a 2 x 2 matrix, but the file has 4;"},
       {general + "9 9 70000000000000000\n1 1 1\n", ":2: the header promises 70000000000000000 entries"},
       {banner + "array real general\n99999999 99999999\n1\n", ":2: the header promises 9999999800000001 entries"},
       {banner + "array real general\n9999999999 9999999999\n1\n", ":2: an array of 9999999999 x 9999999999 is past"},
@@ -138,7 +144,8 @@ TEST_F(matrix_market, refuses_a_wrong_count_with_both_counts) {
 
 TEST_F(matrix_market, refuses_a_file_cut_before_its_last_number) {
   const std::string whole = banner + "coordinate complex general\n% about\n2 2 2\n1 1 1.5 2\n2 2 -1e3 4";
-  for (std::size_t size = 0; size < whole.size(); ++size) EXPECT_TRUE(has(read(whole.substr(0, size)), "a.mtx:")) << size;
+  for (std::size_t size = 0; size < whole.size(); ++size)
+    EXPECT_TRUE(has(read(whole.substr(0, size)), "a.mtx:")) << size;
   EXPECT_TRUE(has(read(whole.substr(0, whole.size() - 2)), "a.mtx:5: is truncated: it ends inside entry 2 of 2"));
 }
 
@@ -231,7 +238,8 @@ TEST_F(complex_arrays, are_read_from_npy_in_either_byte_order_and_either_layout)
       io::output_file file(path(name));
       io::write_array(file, items);
       io::commit(std::array{&file});
-      EXPECT_EQ(loaded(name, {.type = items.type(), .complex_numbers = true}), type + " (4,): 1.0+2.0j 3.0-4.0j 5.0+6.0j 7.0+8.0j");
+      EXPECT_EQ(loaded(name, {.type = items.type(), .complex_numbers = true}),
+                type + " (4,): 1.0+2.0j 3.0-4.0j 5.0+6.0j 7.0+8.0j");
       EXPECT_TRUE(has(loaded(name), "which this command does not take"));
     }
   }
@@ -246,7 +254,8 @@ TEST_F(complex_arrays, are_read_from_text_as_python_numpy_and_matlab_write_it) {
   put("a.txt", "i,j\n1,2\n3,1e99j\n");
   EXPECT_EQ(loaded("a.txt", {.column = "i"}), "i64 (2,): 1 3");
   EXPECT_TRUE(has(loaded("a.txt", {.type = dtype::c64, .complex_numbers = true}), "a.txt:3: '1e99j' does not fit c64"));
-  EXPECT_TRUE(has(loaded("a.txt", {.type = dtype::f64, .complex_numbers = true}), "a.txt:3: '1e99j' is a complex number"));
+  EXPECT_TRUE(
+      has(loaded("a.txt", {.type = dtype::f64, .complex_numbers = true}), "a.txt:3: '1e99j' is a complex number"));
 }
 
 }  // namespace
