@@ -136,6 +136,7 @@ class layout_finder {
     }
     if (first_edge == sample_.end()) return;
     for (const text_row& row : above) {
+      if (row.cells.empty()) return;
       const bool title = row.width() != first_edge->width() && !is_number(row.cells[0]);
       if (!title && std::ranges::any_of(row.cells, is_number)) return;
       ++first_;

@@ -157,6 +157,7 @@ TEST_F(edge_list, refuses_what_is_no_id_with_the_line) {
       {"source,target\nalice,bob\n1,2\n", ":2: 'alice' in column 0"},
       {"source,target,weight\nalice,bob,1\n", ":2: 'alice' in column 0"},
       {"source,target,note\n1,2,\"a\nb\"\n#N/A,3,\n", ":4: '#N/A' in column 0"},
+      {"#N/A 1\n1 2\n", ":1: has no vertex in column 0"},
       {"1 x\n1 2\n", ":1: 'x' in column 1"},
       {"1 2\n-1 2\n", ":2: '-1' in column 0"},
       {"1 2\n1 2.5\n", ":2: '2.5' in column 1"},
