@@ -1,11 +1,11 @@
 # The conformance suite again, on the simulator, with altered kernels. A program that defines a variant's record itself
 # does not get the library's.
 
-add_executable(tiny_tests)
+add_executable(tiny_tests bfs_steps_test.cpp)
 lanewise_simulated_sources(tiny_tests SOURCES tiny_folds.cu tiny_histogram.cu tiny_partition.cu tiny_sort.cu
                            tiny_conjugate_gradient.cu
                            tiny_select.cu tiny_merge.cu awkward_merge.cu tiny_map.cu tiny_matmul.cu tiny_transpose.cu
-                           tiny_matvec.cu tiny_spmv.cu tiny_filter.cu tiny_stencil.cu)
+                           tiny_matvec.cu tiny_spmv.cu tiny_filter.cu tiny_stencil.cu tiny_bfs.cu)
 target_link_libraries(tiny_tests PRIVATE conformance_objects)
 gtest_discover_tests(tiny_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      TEST_PREFIX tiny. TEST_FILTER *_sim_tuned)

@@ -16,7 +16,7 @@ struct tiny_policy : search_policy {
   static constexpr int hub_tries = 12;
   static constexpr int local_arcs = 2;
   static constexpr int local_pieces = 40;
-  static constexpr int most_local_degree = 12;
+  static constexpr int most_local_degree = 6;
   static constexpr int lone_arcs = 8;
   static constexpr int member_arcs = 8;
   static constexpr int most_member_arcs = 70;
