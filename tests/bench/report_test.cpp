@@ -93,6 +93,13 @@ TEST_F(report, cases_that_count_operations_have_a_table_of_their_own) {
   EXPECT_EQ(occurrences(page, "| 2.00× | 1.5 | 3 | 80.0 | 1.5e-08 | 2.0e-08 |"), 1);
 }
 
+TEST_F(report, shows_what_a_plan_cost) {
+  result planned = row("spmv/f32/7pt256", 0.5);
+  planned.plan_ms = 3;
+  const std::string page = make(page_, {row("scan/u32/2^28", 0.5), planned}).back().text;
+  EXPECT_EQ(occurrences(page, "In calls |\n| --- | --- | --- |\n| `spmv/f32/7pt256` | 3.00 | 6.00 |\n\n"), 1);
+}
+
 TEST_F(report, replaces_only_what_is_between_the_markers) {
   const std::vector rows{row("scan/u32/2^28", 0.5), row("scan/f32/2^28", 1)};
   const std::vector<report_file> files = make(page_, rows);

@@ -24,6 +24,7 @@ struct product {
 
   T sum_of_entries(std::int64_t at, std::int64_t end) const {
     T sum{};
+    if (at == end) return sum;
     if (end - at >= 4 * together) {
       T parts[together] = {};
       for (; at + together <= end; at += together) {
@@ -34,14 +35,16 @@ struct product {
       }
       sum = (parts[0] + parts[1]) + (parts[2] + parts[3]);
     }
-    prefetch_past(values + at, 1);
-    prefetch_past(columns + at, 1);
     for (; at < end; ++at) sum += values[at] * x[columns[at]];
     return sum;
   }
 
   void multiply_rows(std::int64_t row, std::int64_t end_row) const {
-    for (; row < end_row; ++row) y.write(row, sum_of_entries(offsets[row], offsets[row + 1]));
+    for (std::int64_t at = offsets[row]; row < end_row; ++row) {
+      const std::int64_t end = offsets[row + 1];
+      y.write(row, sum_of_entries(at, end));
+      at = end;
+    }
   }
 
   /// `Rows` rows of a band, from its row number `first` on.
@@ -76,6 +79,13 @@ struct product {
   }
 };
 
+/// It works on a copy, which no store to y could change, so that its members stay in registers.
+template <class T, class Index>
+[[gnu::flatten, gnu::noinline]] void multiply_task(const product<T, Index>& all, const row_task& task) {
+  const product<T, Index> own = all;
+  own.multiply(task);
+}
+
 template <class T, class Index>
 void solve_for(call& run, const problem& job, const typed_form<T, Index>& a) {
   const auto& plan = *static_cast<const cpu_plan*>(job.plan);
@@ -86,9 +96,8 @@ void solve_for(call& run, const problem& job, const typed_form<T, Index>& a) {
   const product<T, Index> all{a.offsets, a.column_indices, a.values, static_cast<const T*>(job.x),
                               row_writer<T>::of(job)};
   const auto work = [&](std::int64_t task, int /*worker*/) {
-    const product<T, Index> own = all;  // A copy that no store to y could change.
-    if (task >= pieces) return own.multiply(plan.whole[task - pieces]);
-    piece_sums[task] = own.sum_of_entries(plan.pieces[task].first_entry, plan.pieces[task].end_entry);
+    if (task >= pieces) return multiply_task(all, plan.whole[task - pieces]);
+    piece_sums[task] = all.sum_of_entries(plan.pieces[task].first_entry, plan.pieces[task].end_entry);
   };
   for_each_task(threads_for(run, a.rows + a.listed), pieces + std::ssize(plan.whole), work);
 
