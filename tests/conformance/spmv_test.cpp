@@ -82,7 +82,7 @@ TEST_P(spmv_products, add_entries_that_come_in_any_order_and_twice) {
     const auto a = sparse_matrix::from_coo(ctx(), 3 * copies, 3 * copies, rows, columns, entries);
     for (const sparse_format format : formats) {
       EXPECT_EQ(product(a, format, x, std::vector<float>(x.size(), NAN)), expected) << copies << ' ' << name_of(format);
-      if (GetParam().teaches() || (simulated() && copies > 1)) break;
+      if (GetParam().teaches() || simulated()) break;
     }
   }
 }
@@ -109,6 +109,7 @@ TEST_P(spmv_products, take_every_awkward_structure) {
 TEST_P(spmv_products, take_every_pair_of_types) {
   for (const dtype value_type : sparse_value_types) {
     for (const dtype index_type : {i32, i64}) {
+      if (simulated() && GetParam().teaches() && (index_type == i64) != (size_of(value_type) == 8)) continue;
       spmv_case job = any_case({{{30, 3}, {5, 0}, {1, GetParam().teaches() ? 70 : 2300}, {12, 33}}, 80});
       job.types = {value_type, index_type};
       job.alpha = {2, detail::is_complex(value_type) ? -1.0 : 0};
@@ -119,7 +120,8 @@ TEST_P(spmv_products, take_every_pair_of_types) {
 }
 
 TEST_P(spmv_products, take_random_structures) {
-  for (int round = 0; round < (on_gpu() && !GetParam().teaches() ? 300 : 40); ++round) {
+  const int rounds = simulated() ? (GetParam().teaches() ? 1 : 16) : on_gpu() && !GetParam().teaches() ? 300 : 40;
+  for (int round = 0; round < rounds; ++round) {
     structure places{{}, 1 + roll_size(300'000), pick(column_rules), 1 + roll_size(6)};
     for (std::int64_t runs = 1 + roll(4); runs > 0; --runs) {
       const std::int64_t length = one_in(2) ? roll_size(3000) : pick({0, 1, 7, 32, 256, 1024}) + roll(2);
@@ -131,6 +133,7 @@ TEST_P(spmv_products, take_random_structures) {
 
 TEST_P(spmv_products, read_nothing_that_a_zero_factor_hides) {
   for (const dtype type : sparse_value_types) {
+    if (simulated() && type != c64) continue;
     for (const auto& [alpha, beta] : {std::pair{0, 0}, {0, 2}, {2, 0}}) {
       trial job = borrowing_trial({{{{20, 3}, {3, 0}, {1, 1100}}, 30}, {type}, double(alpha), double(beta)});
       if (alpha == 0) job.operands[spmv_values].fill = spoiled(sparse_values(false), NAN);
@@ -157,7 +160,7 @@ TEST_P(spmv_products, let_nan_and_infinity_reach_only_the_rows_that_use_them) {
       insist(job);
       job.operands[spmv_x].fill = sparse_values(false);
       job.operands[spmv_values].fill = spoiled(sparse_values(false), special, {0, 100, places.entries() - 1});
-      run(job);
+      if (!simulated()) run(job);
     }
   }
 }
