@@ -68,7 +68,7 @@ def test_each_of_scipys_classes(format, family):
 
 def test_scipys_arrays_with_room_to_spare():
     theirs = A.tocsr()
-    theirs.indices, theirs.data = np.append(theirs.indices, 99), np.append(theirs.data, np.nan)
+    theirs.indices, theirs.data = np.append(theirs.indices, np.int32(99)), np.append(theirs.data, np.nan)
     same(lw.spmv(theirs, X), DENSE @ X)
 
 
