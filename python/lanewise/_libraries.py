@@ -264,7 +264,9 @@ def _identify(array: Array) -> Library:
         module = sys.modules.get(name)
         if module is not None and isinstance(array, getattr(module, array_class)):
             return _BY_MODULE.get(name) or _BY_MODULE.setdefault(name, library_class(module))
-    if isinstance(array, np.ndarray) or not (hasattr(array, "__array_namespace__") and hasattr(array, "__dlpack__")):
+    is_standard = hasattr(array, "__array_namespace__") and hasattr(array, "__dlpack__")
+    # From NumPy 2.6 on, its scalars have both methods, and so do their classes.
+    if isinstance(array, np.ndarray | np.generic | type) or not is_standard:
         return NUMPY
     namespace = array.__array_namespace__()
     return _BY_MODULE.setdefault(namespace.__name__, Standard(namespace))
