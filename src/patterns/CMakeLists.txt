@@ -29,3 +29,5 @@ lanewise_pattern(spmv RUNGS coo csc csr ell hybrid jds warp_per_row tuned)
 
 target_sources(lanewise PRIVATE cpu_split.cpp folds.cpp segments/checks.cpp)
 target_sources(lanewise PRIVATE sparse/checks.cpp sparse/graph.cpp sparse/matrix.cpp)
+# Vectorised, the loop over a row's entries takes longer to enter than a short row takes to sum.
+set_property(SOURCE spmv/cpu.cpp TARGET_DIRECTORY lanewise APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)

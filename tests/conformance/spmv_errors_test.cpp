@@ -122,9 +122,10 @@ TEST(spmv_threads, share_a_matrix_that_has_no_plan_and_get_the_same_bits) {
   const array x = workloads::generate_values(dtype::f32, arrays.columns);
   std::vector<std::vector<float>> results(4, std::vector<float>(arrays.rows));
   {
-    std::vector<std::jthread> callers;
+    std::jthread callers[3];
     for (int caller = 0; caller < 3; ++caller) {
-      callers.emplace_back([&, caller] { spmv(context::cpu(1 + caller), shared, x.view(), results[caller]); });
+      callers[caller] =
+          std::jthread([&, caller] { spmv(context::cpu(1 + caller), shared, x.view(), results[caller]); });
     }
   }
   spmv(context::cpu(7), arrays.borrowed(), x.view(), results[3]);

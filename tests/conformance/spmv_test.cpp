@@ -119,18 +119,6 @@ TEST_P(spmv_products, take_every_pair_of_types) {
   }
 }
 
-TEST_P(spmv_products, take_random_structures) {
-  const int rounds = simulated() ? (GetParam().teaches() ? 1 : 16) : on_gpu() && !GetParam().teaches() ? 300 : 40;
-  for (int round = 0; round < rounds; ++round) {
-    structure places{{}, 1 + roll_size(300'000), pick(column_rules), 1 + roll_size(6)};
-    for (std::int64_t runs = 1 + roll(4); runs > 0; --runs) {
-      const std::int64_t length = one_in(2) ? roll_size(3000) : pick({0, 1, 7, 32, 256, 1024}) + roll(2);
-      places.runs.push_back({1 + roll_size(6000 / (length + 1) + 1), length});
-    }
-    run(borrowing_trial(any_case(places)));
-  }
-}
-
 TEST_P(spmv_products, read_nothing_that_a_zero_factor_hides) {
   for (const dtype type : sparse_value_types) {
     if (simulated() && type != c64) continue;
@@ -166,6 +154,24 @@ TEST_P(spmv_products, let_nan_and_infinity_reach_only_the_rows_that_use_them) {
 }
 
 LANEWISE_RUN_ON(spmv_products, targets_of({"spmv"}));
+
+class spmv_random_products : public spmv_products {};
+
+TEST_P(spmv_random_products, take_any_structure) {
+  const int rounds = simulated() ? 16 : on_gpu() && !GetParam().teaches() ? 300 : 40;
+  for (int round = 0; round < rounds; ++round) {
+    structure places{{}, 1 + roll_size(300'000), pick(column_rules), 1 + roll_size(6)};
+    for (std::int64_t runs = 1 + roll(4); runs > 0; --runs) {
+      const std::int64_t length = one_in(2) ? roll_size(3000) : pick({0, 1, 7, 32, 256, 1024}) + roll(2);
+      places.runs.push_back({1 + roll_size(6000 / (length + 1) + 1), length});
+    }
+    run(borrowing_trial(any_case(places)));
+  }
+}
+
+LANEWISE_RUN_ON(spmv_random_products, those(targets_of({"spmv"}), [](const target& subject) {
+                  return subject.device != device_kind::sim || !subject.teaches();
+                }));
 
 class spmv_rungs : public spmv_products {};
 

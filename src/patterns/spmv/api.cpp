@@ -19,7 +19,7 @@ ladder<problem> rungs();
 namespace {
 
 void check_vector(const sparse_form& a, const argument& vector, std::int64_t size, const char* lines) {
-  if (vector.type != a.value_type) {
+  if (vector.type && *vector.type != a.value_type) {
     throw type_error(message("spmv: ", vector.name, " is ", *vector.type, " but the matrix is ", a.value_type,
                              "; convert ", vector.name, " to ", a.value_type));
   }
