@@ -7,6 +7,7 @@
 
 #include "patterns/spmv/rung_formats.hpp"
 #include "runtime/message.hpp"
+#include "workloads/check_convert_sparse.hpp"
 #include "workloads/check_spmv.hpp"
 #include "workloads/random_words.hpp"
 
@@ -61,7 +62,10 @@ class materials {
   /// In the format that the call's variant gets.
   sparse_matrix converted(const call_site& at, const sparse_matrix& csr) const {
     const sparse_format format = format_at(at);
-    return format == sparse_format::csr ? csr : convert_sparse(at.ctx, csr, format);
+    if (format == sparse_format::csr) return csr;
+    if (at.ctx.device().kind != device_kind::sim) return convert_sparse(at.ctx, csr, format);
+    // The simulator would take far longer to convert it than to multiply by it.
+    return workloads::copy_matrix(convert_sparse(context::cpu(), workloads::matrix_on_host(csr), format), at.ctx);
   }
 
   const sparse_matrix& planned(const call_site& at) {

@@ -109,7 +109,6 @@ TEST_P(spmv_products, take_every_awkward_structure) {
 TEST_P(spmv_products, take_every_pair_of_types) {
   for (const dtype value_type : sparse_value_types) {
     for (const dtype index_type : {i32, i64}) {
-      if (simulated() && GetParam().teaches() && (index_type == i64) != (size_of(value_type) == 8)) continue;
       spmv_case job = any_case({{{30, 3}, {5, 0}, {1, GetParam().teaches() ? 70 : 2300}, {12, 33}}, 80});
       job.types = {value_type, index_type};
       job.alpha = {2, detail::is_complex(value_type) ? -1.0 : 0};
