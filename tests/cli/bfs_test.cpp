@@ -28,9 +28,6 @@ class bfs_command : public in_shell {
       for (const variant_info& rung : variants("bfs")) {
         if (rung.device != device) continue;
         for (const std::string direction : {"directed", "undirected"}) {
-          // The simulator is slow on the one large graph, so there the rungs take turns at its directions.
-          const bool skips_turn = (rung.name.size() % 2 == 0) == (direction == "directed") && rung.name != "tuned";
-          if (device == device_kind::sim && expected["edge_lines"] > 10'000 && skips_turn) continue;
           const std::string line =
               fmt::format("lanewise bfs '{}' --source {} {} --device {} --variant {} --check --json",
                           (data_folder() / name).string(), expected["source"].dump(),

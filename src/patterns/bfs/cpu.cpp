@@ -1,9 +1,10 @@
 // Breadth-first search on the CPU. Each level is found in the cheapest of three ways: a push by one thread, which needs
-// no atomics and wakes nobody; a push by all threads; or a pull. Whether a vertex is reached is one bit, so that the
-// random reads stay in the cache.
+// no atomics and wakes nobody; a push by all threads; or a pull. For the last two, whether a vertex is reached is one
+// bit, so that the random reads stay in the cache.
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <span>
 #include <utility>
 
 #include "patterns/bfs/direction.hpp"
@@ -20,14 +21,11 @@ constexpr int word_bits = 64;
 constexpr std::int64_t words_per_task = 64;
 constexpr std::int64_t vertices_per_task = words_per_task * word_bits;
 
+/// A frontier with fewer is not worth a second thread.
+constexpr std::int64_t few_arcs = 1 << 16;
+
 std::uint32_t word_of(std::int32_t vertex) { return static_cast<std::uint32_t>(vertex) / word_bits; }
 word bit_of(std::int32_t vertex) { return word{1} << (static_cast<std::uint32_t>(vertex) % word_bits); }
-
-/// Calls `function(vertex)` for each bit of the word at that index.
-template <class Function>
-void for_each_bit(std::int64_t index, word bits, const Function& function) {
-  for (; bits != 0; bits &= bits - 1) function(static_cast<std::int32_t>(index * word_bits + std::countr_zero(bits)));
-}
 
 /// The reached vertices, level after level, and the arcs that leave them.
 struct vertex_queue {
@@ -78,13 +76,16 @@ class search {
     start();
     while (frontier_begin_ < queue_.size) {
       const std::int64_t arcs = queue_.arcs - arcs_passed_;
-      if (is_worth_pulling(job_, arcs, job_.arcs - queue_.arcs)) {
-        pull();
-      } else if (const int threads = threads_for(run_, arcs); threads > 1) {
-        push_together(threads);
-      } else {
-        push_alone();
+      const bool pulls = is_worth_pulling(job_, arcs, job_.arcs - queue_.arcs);
+      if (!pulls && arcs < few_arcs) {
+        job_.parents != nullptr ? push_alone<true>() : push_alone<false>();
+        continue;
       }
+      for (const std::int32_t vertex : std::span(queue_.vertices + marked_, queue_.vertices + queue_.size)) {
+        reached_[word_of(vertex)] |= bit_of(vertex);
+      }
+      pulls ? pull() : push_together(threads_for(run_, arcs));
+      marked_ = queue_.size;
     }
   }
 
@@ -101,7 +102,6 @@ class search {
                      if (job_.parents != nullptr) std::fill_n(job_.parents + first, count, unreached);
                    });
     std::fill_n(reached_, words_, 0);
-    reached_[word_of(job_.source)] = bit_of(job_.source);
     label(job_, job_.source, 0, job_.source);
     queue_.vertices[queue_.size++] = job_.source;
     queue_.arcs = job_.outgoing.degree(job_.source);
@@ -114,40 +114,55 @@ class search {
     return {queue_.vertices + std::exchange(frontier_begin_, queue_.size), queue_.vertices + queue_.size};
   }
 
-  /// Goes on for as long as the frontier stays small, with its state in registers: a level may be a single vertex.
-  void push_alone() {
+  /// The reference's loop, which goes on for as long as levels stay small and grow slowly. A level may be one vertex,
+  /// so it spends nothing on the bitmap, or on counting a frontier's arcs ahead.
+  template <bool Parents>
+  __attribute__((noinline)) void push_alone() {
     const problem job = job_;
-    const std::int64_t few_arcs = std::min<std::int64_t>(job.vertices / 16, 1 << 15);
-    word* const reached = reached_;
     const std::int32_t* next = queue_.vertices + frontier_begin_;
     std::int32_t* tail = queue_.vertices + queue_.size;
-    std::int64_t arcs = queue_.arcs;
-    std::int64_t passed = 0;
     std::int32_t level = level_;
-    do {
-      ++level;
-      passed = arcs;
-      for (const std::int32_t* const end = tail; next < end; ++next) {
-        const std::int32_t vertex = *next;
-        prefetch_lists(job, next, tail);
-        for (const std::int32_t neighbour : job.outgoing.of(vertex)) {
-          if ((reached[word_of(neighbour)] & bit_of(neighbour)) != 0) continue;
-          reached[word_of(neighbour)] |= bit_of(neighbour);
-          label(job, neighbour, level, vertex);
-          arcs += job.outgoing.degree(neighbour);
-          *tail++ = neighbour;
+    std::int64_t passed = arcs_passed_;
+    std::int32_t newest = tail[-1];
+    const auto push_from = [&](std::int32_t vertex) __attribute__((always_inline)) {
+      const neighbour_range targets = job.outgoing.of(vertex);
+      passed += targets.last - targets.first;
+      for (const std::int32_t neighbour : targets) {
+        if (job.distances[neighbour] != unreached) continue;
+        job.distances[neighbour] = level;
+        if constexpr (Parents) job.parents[neighbour] = vertex;
+        *tail++ = newest = neighbour;
+      }
+    };
+    for (bool goes_on = true; goes_on;) {
+      const std::int64_t size = tail - next;
+      const std::int64_t passed_before = passed;
+      if (size == 1) {
+        do {  // Along a path, the vertex stays in a register.
+          ++level;
+          ++next;
+          push_from(newest);
+        } while (next + 1 == tail);
+      } else {
+        ++level;
+        for (const std::int32_t* const end = tail; next < end; ++next) {
+          prefetch_lists(job, next, tail);
+          push_from(*next);
         }
       }
-    } while (next < tail && arcs - passed <= few_arcs);
+      goes_on = next < tail && tail - next <= 2 * size && passed - passed_before < few_arcs;
+    }
     level_ = level;
     frontier_begin_ = static_cast<std::int32_t>(next - queue_.vertices);
-    arcs_passed_ = passed;
     queue_.size = static_cast<std::int32_t>(tail - queue_.vertices);
-    queue_.arcs = arcs;
+    queue_.arcs = arcs_passed_ = passed;
+    for (; next < tail; ++next) queue_.arcs += job.outgoing.degree(*next);
   }
 
-  /// The queue says which lists come next, where the processor cannot guess.
-  static void prefetch_lists(const problem& job, const std::int32_t* next, const std::int32_t* end) {
+  /// The queue says which lists come next, where the processor cannot guess. GCC drops a call to a function that only
+  /// prefetches, unless it is inlined.
+  __attribute__((always_inline)) static void prefetch_lists(const problem& job, const std::int32_t* next,
+                                                            const std::int32_t* end) {
     constexpr int ahead = 8;
     if (end - next <= 2 * ahead) return;
     __builtin_prefetch(job.outgoing.offsets + next[2 * ahead]);
@@ -203,18 +218,22 @@ class search {
       queue_writer found(queue_, job.outgoing);
       for (std::int64_t index = first; index < first + count; ++index) {
         if (index + 1 < first + count) {
-          for_each_bit(index + 1, waiting(index + 1),
-                       [&](std::int32_t vertex) { __builtin_prefetch(job.incoming.of(vertex).first); });
+          const std::int64_t* const offsets = job.incoming.offsets + (index + 1) * word_bits;
+          for (word ahead = waiting(index + 1); ahead != 0; ahead &= ahead - 1) {
+            __builtin_prefetch(job.incoming.neighbours + offsets[std::countr_zero(ahead)]);
+          }
         }
         word bits = reached[index];
-        for_each_bit(index, waiting(index), [&](std::int32_t vertex) {
+        for (word left = waiting(index); left != 0; left &= left - 1) {
+          const auto vertex = static_cast<std::int32_t>(index * word_bits + std::countr_zero(left));
           for (const std::int32_t neighbour : job.incoming.of(vertex)) {
             if ((reached[word_of(neighbour)] & bit_of(neighbour)) == 0) continue;
             bits |= bit_of(vertex);
             label(job, vertex, level_, neighbour);
-            return found.add(vertex);
+            found.add(vertex);
+            break;
           }
-        });
+        }
         reached_next_[index] = bits;
       }
       found.flush();
@@ -231,6 +250,7 @@ class search {
   bool has_pulled_ = false;
   std::int32_t level_ = 0;  ///< The frontier's distance, until `begin_level` makes it that of the vertices to be found.
   std::int32_t frontier_begin_ = 0;
+  std::int32_t marked_ = 0;         ///< How many of the queue's vertices the bitmap has.
   std::int64_t arcs_passed_ = 0;    ///< Those that leave the vertices before the frontier.
   alignas(64) vertex_queue queue_;  ///< Threads write it, so it has a cache line of its own.
 };
