@@ -17,14 +17,14 @@ namespace {
 
 namespace defaults = patterns::conjugate_gradient;
 
-/// The greatest divisor of `count` that is at most `most`, or 1.
+/// The greatest divisor of `count` that is at most `most` and 2^16, or 1.
 std::int64_t divisor_below(std::int64_t count, double most) {
-  std::int64_t divisor = std::max<std::int64_t>(std::llround(most), 1);
+  std::int64_t divisor = std::clamp<std::int64_t>(std::llround(most), 1, 1 << 16);  // So that a vast prime is quick.
   while (count % divisor != 0) --divisor;
   return divisor;
 }
 
-/// On the grid with that many cells that is nearest to a cube.
+/// On a grid with that many cells that is near to a cube.
 sparse_matrix laplacian_of(std::int64_t rows, std::int64_t columns, dtype type, std::uint64_t /*seed*/) {
   if (rows != columns)
     throw usage_error("--random is {}x{}; the matrix must be square, so give one number", rows, columns);

@@ -190,87 +190,6 @@ TEST_P(solves, jacobi_undoes_bad_scaling) {
   EXPECT_EQ(verdict_on(a, f64, {.max_iterations = with.iterations}), "iteration_limit");
 }
 
-// With its true diagonal, a diagonal matrix takes one iteration.
-TEST_P(solves, find_the_diagonal_in_any_format) {
-  entries a{35};
-  for (int row = 0; row < a.side; ++row) {
-    a.add(row, row, -1);
-    for (int copy = 0; copy < (row % 16 == 1 ? 50 : 1); ++copy)
-      a.add(row, row, 2 + row).add(row, (row + 1) % a.side, 0);
-  }
-  std::vector<std::int64_t> offsets{0};
-  for (int row = 0; row < a.side; ++row) offsets.push_back(offsets.back() + std::ranges::count(a.rows, row));
-  const std::vector<std::int64_t> columns(a.columns.begin(), a.columns.end());
-  std::vector matrices{sparse_matrix::from_csr(ctx(), a.side, a.side, offsets, columns, array_of(c64, a.items).view())};
-  using enum sparse_format;
-  for (const sparse_format format : {coo, csc, ell, hybrid, jds}) {
-    if (!simulated() || format == jds) matrices.push_back(convert_sparse(ctx(), a.on(ctx(), f64), format));
-  }
-  for (const sparse_matrix& matrix : matrices) {
-    const solve_report report =
-        solve(a.on(context::cpu(), matrix.value_type()), matrix, one_to_seven(a.side), {.jacobi = true}).report;
-    EXPECT_TRUE(report.converged() && report.iterations == 1) << name_of(matrix.format());
-  }
-}
-
-TEST_P(solves, start_from_x) {
-  const entries a = chain(20, 40);
-  const numbers x = one_to_seven(20);
-  const solution exact = solve(a, f32, a.times(x), {}, x);
-  EXPECT_TRUE(exact.report.converged() && exact.report.iterations == 0 && exact.x == x);
-  // Adding the correction to this start loses all of x, though the recurrence believes that it has converged.
-  const solution far = solve(a, f32, a.times(x), {}, one_to_seven(20, 1.2345e9));
-  EXPECT_TRUE(far.report.converged());
-  expect_near(far.x, x, 1e-3);
-  EXPECT_EQ(solve(a, f32, a.times(x), {}, numbers(20, not_a_number)).report.status, not_finite);
-}
-
-TEST_P(solves, take_zeros_and_empty_systems) {
-  for (const numbers& start : {numbers{}, one_to_seven(5)}) {
-    const solution found = solve(chain(5), c64, numbers(5), {}, start);
-    EXPECT_TRUE(found.report.converged() && found.report.iterations == 0 && found.report.residual == 0);
-    EXPECT_TRUE(found.x == numbers(5));
-  }
-  EXPECT_TRUE(solve(chain(0), f64, {}, {.jacobi = true}).report.converged());
-  const solution none = solve(chain(5), f64, one_to_seven(5), {.max_iterations = 0});
-  EXPECT_TRUE(none.report.status == iteration_limit && none.report.residual == 1 && none.x == numbers(5));
-}
-
-TEST_P(solves, take_values_of_any_size) {
-  const entries a = chain(9, 1000);
-  for (const auto& [type, size] : {std::pair{f32, 1e-30}, {f32, 1e30}, {f64, 1e-200}, {f64, 1e200}}) {
-    SCOPED_TRACE(size);
-    const solution large_b = solve(a, type, a.times(one_to_seven(9, size)));
-    EXPECT_TRUE(large_b.report.converged());
-    expect_near(large_b.x, one_to_seven(9, size), 1e-3);
-    const entries scaled = a.scaled([root = std::sqrt(size)](int) { return root; });
-    const solution large_a = solve(scaled, type, scaled.times(one_to_seven(9)), {.jacobi = size > 1});
-    EXPECT_TRUE(large_a.report.converged());
-    expect_near(large_a.x, one_to_seven(9), 1e-3);
-  }
-}
-
-TEST_P(solves, stall_where_rounding_allows_no_better) {
-  for (const double tolerance : {1e-10, 0.0}) {
-    const solve_report report = solve(chain(40, 31.3), f32, one_to_seven(40), {.tolerance = tolerance}).report;
-    EXPECT_EQ(name_of(report.status), "stalled");
-    EXPECT_LT(report.residual, 2e-7);
-    EXPECT_LT(report.iterations, 20);
-  }
-}
-
-TEST_P(solves, say_when_the_matrix_is_not_symmetric) {
-  const int side = simulated() ? 30 : 20'000;
-  EXPECT_EQ(verdict_on(chain(side).add(3, 20, 1), f32), "not_symmetric");
-  EXPECT_EQ(verdict_on(chain(side).add(3, 20, 1).add(9, 9, 1e20), f64), "not_symmetric");
-  EXPECT_EQ(verdict_on(chain(5).add(0, 1, {0, 1}).add(1, 0, {0, 1}), c64), "not_symmetric");
-  EXPECT_EQ(verdict_on(entries{1}.add(0, 0, {2, 1}), c128), "not_symmetric");
-  EXPECT_EQ(verdict_on(entries{2}.add(0, 1, 1).add(1, 0, -1), f64), "not_symmetric");
-  // A matrix that is only as far from symmetric as rounding leaves it is solved, and so is any if the caller insists.
-  EXPECT_EQ(verdict_on(chain(5, 40).add(0, 1, 1e-7), f64), "converged");
-  EXPECT_EQ(verdict_on(chain(5, 40).add(0, 1, 0.01), f32, {.check_symmetry = false}), "converged");
-}
-
 TEST_P(solves, say_when_the_matrix_is_not_positive_definite_or_not_finite) {
   EXPECT_EQ(verdict_on(chain(9, 1), f64), "not_positive_definite");
   EXPECT_EQ(verdict_on(chain(9).add(4, 4, -6), f32, {.jacobi = true}), "not_positive_definite");
@@ -317,7 +236,70 @@ TEST_P(solves, an_operator_may_use_the_context_and_may_throw) {
   expect_near(numbers_of(x.copy_to(context::cpu())), expected, 1e-4);
 }
 
-TEST_P(solves, an_operator_that_rounds_coarsely_is_not_called_unsymmetric) {
+LANEWISE_RUN_ON(solves, targets_of({"conjugate_gradient"}));
+
+/// What comes before and after the iterations, which a teaching rung shares with the tuned variant.
+class solve_driver : public solves {};
+
+TEST_P(solve_driver, start_from_x) {
+  const entries a = chain(20, 40);
+  const numbers x = one_to_seven(20);
+  const solution exact = solve(a, f32, a.times(x), {}, x);
+  EXPECT_TRUE(exact.report.converged() && exact.report.iterations == 0 && exact.x == x);
+  // Adding the correction to this start loses all of x, though the recurrence believes that it has converged.
+  const solution far = solve(a, f32, a.times(x), {}, one_to_seven(20, 1.2345e9));
+  EXPECT_TRUE(far.report.converged());
+  expect_near(far.x, x, 1e-3);
+  EXPECT_EQ(solve(a, f32, a.times(x), {}, numbers(20, not_a_number)).report.status, not_finite);
+}
+
+TEST_P(solve_driver, take_zeros_and_empty_systems) {
+  for (const numbers& start : {numbers{}, one_to_seven(5)}) {
+    const solution found = solve(chain(5), c64, numbers(5), {}, start);
+    EXPECT_TRUE(found.report.converged() && found.report.iterations == 0 && found.report.residual == 0);
+    EXPECT_TRUE(found.x == numbers(5));
+  }
+  EXPECT_TRUE(solve(chain(0), f64, {}, {.jacobi = true}).report.converged());
+  const solution none = solve(chain(5), f64, one_to_seven(5), {.max_iterations = 0});
+  EXPECT_TRUE(none.report.status == iteration_limit && none.report.residual == 1 && none.x == numbers(5));
+}
+
+TEST_P(solve_driver, take_values_of_any_size) {
+  const entries a = chain(9, 1000);
+  for (const auto& [type, size] : {std::pair{f32, 1e-30}, {f32, 1e30}, {f64, 1e-200}, {f64, 1e200}}) {
+    SCOPED_TRACE(size);
+    const solution large_b = solve(a, type, a.times(one_to_seven(9, size)));
+    EXPECT_TRUE(large_b.report.converged());
+    expect_near(large_b.x, one_to_seven(9, size), 1e-3);
+    const entries scaled = a.scaled([root = std::sqrt(size)](int) { return root; });
+    const solution large_a = solve(scaled, type, scaled.times(one_to_seven(9)), {.jacobi = size > 1});
+    EXPECT_TRUE(large_a.report.converged());
+    expect_near(large_a.x, one_to_seven(9), 1e-3);
+  }
+}
+
+TEST_P(solve_driver, stall_where_rounding_allows_no_better) {
+  for (const double tolerance : {1e-10, 0.0}) {
+    const solve_report report = solve(chain(40, 31.3), f32, one_to_seven(40), {.tolerance = tolerance}).report;
+    EXPECT_EQ(name_of(report.status), "stalled");
+    EXPECT_LT(report.residual, 2e-7);
+    EXPECT_LT(report.iterations, 20);
+  }
+}
+
+TEST_P(solve_driver, say_when_the_matrix_is_not_symmetric) {
+  const int side = simulated() ? 30 : 20'000;
+  EXPECT_EQ(verdict_on(chain(side).add(3, 20, 1), f32), "not_symmetric");
+  EXPECT_EQ(verdict_on(chain(side).add(3, 20, 1).add(9, 9, 1e20), f64), "not_symmetric");
+  EXPECT_EQ(verdict_on(chain(5).add(0, 1, {0, 1}).add(1, 0, {0, 1}), c64), "not_symmetric");
+  EXPECT_EQ(verdict_on(entries{1}.add(0, 0, {2, 1}), c128), "not_symmetric");
+  EXPECT_EQ(verdict_on(entries{2}.add(0, 1, 1).add(1, 0, -1), f64), "not_symmetric");
+  // A matrix that is only as far from symmetric as rounding leaves it is solved, and so is any if the caller insists.
+  EXPECT_EQ(verdict_on(chain(5, 40).add(0, 1, 1e-7), f64), "converged");
+  EXPECT_EQ(verdict_on(chain(5, 40).add(0, 1, 0.01), f32, {.check_symmetry = false}), "converged");
+}
+
+TEST_P(solve_driver, an_operator_that_rounds_coarsely_is_not_called_unsymmetric) {
   const auto filled = [&](float item) { return to_device(ctx(), std::vector<float>(100, item)); };
   const buffer<float> b = filled(1.3F), up = filled(20'000), down = filled(-20'000);
   buffer<float> x(ctx(), 100);
@@ -329,7 +311,30 @@ TEST_P(solves, an_operator_that_rounds_coarsely_is_not_called_unsymmetric) {
             "converged");
 }
 
-TEST_P(solves, a_matrix_keeps_to_the_workspace) {
+// With its true diagonal, a diagonal matrix takes one iteration.
+TEST_P(solve_driver, find_the_diagonal_in_any_format) {
+  entries a{35};
+  for (int row = 0; row < a.side; ++row) {
+    a.add(row, row, -1);
+    for (int copy = 0; copy < (row % 16 == 1 ? 50 : 1); ++copy)
+      a.add(row, row, 2 + row).add(row, (row + 1) % a.side, 0);
+  }
+  std::vector<std::int64_t> offsets{0};
+  for (int row = 0; row < a.side; ++row) offsets.push_back(offsets.back() + std::ranges::count(a.rows, row));
+  const std::vector<std::int64_t> columns(a.columns.begin(), a.columns.end());
+  std::vector matrices{sparse_matrix::from_csr(ctx(), a.side, a.side, offsets, columns, array_of(c64, a.items).view())};
+  using enum sparse_format;
+  for (const sparse_format format : {coo, csc, ell, hybrid, jds}) {
+    if (!simulated() || format == jds) matrices.push_back(convert_sparse(ctx(), a.on(ctx(), f64), format));
+  }
+  for (const sparse_matrix& matrix : matrices) {
+    const solve_report report =
+        solve(a.on(context::cpu(), matrix.value_type()), matrix, one_to_seven(a.side), {.jacobi = true}).report;
+    EXPECT_TRUE(report.converged() && report.iterations == 1) << name_of(matrix.format());
+  }
+}
+
+TEST_P(solve_driver, a_matrix_keeps_to_the_workspace) {
   const sparse_matrix a = chain(simulated() ? 9 : 20'000, 40).on(ctx(), f64);
   const buffer<double> b = to_device(ctx(), std::vector<double>(a.rows(), 1));
   buffer<double> x(ctx(), a.rows());
@@ -344,7 +349,13 @@ TEST_P(solves, a_matrix_keeps_to_the_workspace) {
   expect_refusal<value_error>({message("needs ", needed)}, [&] { conjugate_gradient(ctx(), a, b, x, options); });
 }
 
-LANEWISE_RUN_ON(solves, targets_of({"conjugate_gradient"}));
+std::vector<target> devices_and_reference() {
+  std::vector<target> targets = device_targets();
+  targets.push_back({"conjugate_gradient", device_kind::cpu, "reference"});
+  return targets;
+}
+
+LANEWISE_RUN_ON(solve_driver, devices_and_reference());
 
 class solve_rungs : public suite {};
 
