@@ -11,8 +11,8 @@ namespace lanewise::patterns::conjugate_gradient {
 namespace {
 
 /// Checks the call, and returns the matrix as CSR, with its product planned.
-const sparse_matrix& checked_csr(const context& ctx, const sparse_matrix& a, const any_const_view& b, const any_view& x,
-                                 const conjugate_gradient_options& options) {
+sparse_matrix checked_csr(const context& ctx, const sparse_matrix& a, const any_const_view& b, const any_view& x,
+                          const conjugate_gradient_options& options) {
   check_same_device(ctx, operation, "a", a.storage().owner);
   if (a.rows() != a.columns()) {
     throw value_error(message(operation, ": the matrix is ", a.rows(), " x ", a.columns(), "; it must be square"));
@@ -32,8 +32,7 @@ const sparse_matrix& checked_csr(const context& ctx, const sparse_matrix& a, con
     check_workspace(operation, options.workspace, {{"a", *array}});
   }
   plan_spmv(ctx, a);
-  const std::optional<sparse_matrix>& converted = a.storage().as_csr;
-  return converted ? *converted : a;
+  return a.storage().as_csr.value_or(a);
 }
 
 class matrix_solve {
@@ -64,7 +63,7 @@ class matrix_solve {
   }
 
  private:
-  const sparse_matrix& csr_;
+  sparse_matrix csr_;
   bool serial_;
   spmv_options product_options_;
   linear_operator product_;
