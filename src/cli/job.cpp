@@ -122,12 +122,12 @@ void job::spare_other_columns(const std::string& path) const {
 
 array job::read_file(const std::string& path, const io::read_options& reading) {
   if (!reading.column.empty()) spare_other_columns(path);
-  std::optional<io::loaded_array> loaded;
+  io::loaded_array loaded{array(context::cpu(), dtype::u8, {0}), {}};
   read(path,
        [&](io::progress* meter) { loaded = io::read_array(path, reading, meter, std::bind_front(&job::admit, this)); });
-  for (std::string& line : loaded->notes) note(std::move(line));
-  if (path == flags_.input) input_colour_ = std::move(loaded->colour);
-  return std::move(loaded->items);
+  for (std::string& line : loaded.notes) note(std::move(line));
+  if (path == flags_.input) input_colour_ = std::move(loaded.colour);
+  return std::move(loaded.items);
 }
 
 array job::generate_input(const shape& usual) {

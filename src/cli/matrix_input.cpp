@@ -138,8 +138,8 @@ matrix_operands matrix_input::read(job& work, const common_flags& flags, const g
       file_name = file.name();
       entries = read_entries(work, file, meter);
     });
-    complex |= detail::is_complex(entries->values.type());
   }
+  if (entries) complex |= detail::is_complex(entries->values.type());
   const shape sides = entries ? shape{entries->rows, entries->columns} : generated_shape(work, flags, usual_rows);
   std::vector<std::optional<array>> vectors(vectors_.size());
   for (std::size_t index = 0; index < vectors.size(); ++index) {
@@ -167,7 +167,8 @@ matrix_operands matrix_input::read(job& work, const common_flags& flags, const g
       io::refuse_in_place_of("--random", failure);
     }
   });
-  const sparse_matrix& matrix = made.value();
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the reader has set it, or thrown.
+  const sparse_matrix& matrix = *made;
   work.describe_input(
       fmt::format("{}, {} x {}, {} entries", name_of(type), matrix.rows(), matrix.columns(), matrix.entries()),
       json::object({{"path", json()},
@@ -186,7 +187,7 @@ sparse_matrix matrix_input::place(job& work, const sparse_matrix& matrix, sparse
                                   std::optional<std::int64_t> ell_width) const {
   const context& device = work.device();
   const convert_sparse_options chosen{.ell_width = ell_width, .index_type = index_type(matrix)};
-  std::optional<sparse_matrix> placed;
+  sparse_matrix placed = matrix;
   work.prepare("convert", [&] {
     if (device.device().kind != device_kind::sim) {
       placed = convert_sparse(device, copy_of(matrix, device), format, chosen);
@@ -195,9 +196,9 @@ sparse_matrix matrix_input::place(job& work, const sparse_matrix& matrix, sparse
     // Simulating the sort would take far longer than the work that was asked for.
     placed =
         copy_of(convert_sparse(context::cpu(), matrix, sparse_format::csr, {.index_type = chosen.index_type}), device);
-    if (format != sparse_format::csr) placed = convert_sparse(device, *placed, format, chosen);
+    if (format != sparse_format::csr) placed = convert_sparse(device, placed, format, chosen);
   });
-  return placed.value();
+  return placed;
 }
 
 bool matrix_input::has_vector(std::string_view name) const {

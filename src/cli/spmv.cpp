@@ -55,8 +55,9 @@ class spmv_command final : public computing_command {
 
     matrix_operands in = input_.read(work, flags_, scattered_matrix, 100, has_complex_factor());
     const dtype type = in.matrix.value_type();
-    if (!in.vectors[0]) work.note("no --x was given, so x is all ones");
-    const array x = in.vectors[0] ? std::move(*in.vectors[0]) : filled_vector(type, in.matrix.columns(), 1);
+    std::optional<array>& given_x = in.vectors[0];
+    if (!given_x) work.note("no --x was given, so x is all ones");
+    const array x = given_x ? std::move(*given_x) : filled_vector(type, in.matrix.columns(), 1);
     const std::optional<array>& y_before = in.vectors[1];
     array y(context::cpu(), type, {in.matrix.rows()});
 

@@ -1,13 +1,9 @@
 #include "io/edge_list.hpp"
 
-#include <random>
-
 #include "folder.hpp"
 
 namespace lanewise::tests {
 namespace {
-
-using namespace std::string_literals;
 
 class edge_list : public in_folder {
  protected:
@@ -47,8 +43,7 @@ TEST_F(edge_list, reads_one_graph_however_it_was_saved) {
            "3 7\n7 1000\n1000 3\n",
            "3\t7\r\n7 1000\r\n  1000 \t 3",
            "3,7\r7, 1000\r1000 ,3\r",
-           "\xEF\xBB\xBF"
-           "3;7;0,5\n7;1000;1,5\n1000;3;2\n",
+           "\uFEFF3;7;0,5\n7;1000;1,5\n1000;3;2\n",
            "# Directed graph: g\n# Nodes: 3 Edges: 3\n# FromNodeId\tToNodeId\n3\t7\n\n# more\n7\t1000 # why\n1000\t3\n",
            "% asym posweighted\n% 3 3 3\n3 7  1.5 1200000000\n7 1000  2 1200000001\n1000 3  1e3 1200000002\n",
            "3 7 {}\n7 1000 {'weight': 2, 'on': 3}\n1000 3 {'weight': 1, 'on': 4}\n",
@@ -106,7 +101,6 @@ TEST_F(edge_list, keeps_the_sides_of_a_bipartite_graph_apart) {
 }
 
 TEST_F(edge_list, numbers_ids_of_any_size_in_their_order) {
-  std::mt19937_64 random(1);
   // Without gaps, with gaps, far apart, and over all 64 bits.
   for (const std::uint64_t step : {std::uint64_t{1}, std::uint64_t{7}, std::uint64_t{1} << 32, UINT64_MAX / 999}) {
     const std::uint64_t first = UINT64_MAX - 999 * step;
@@ -114,7 +108,7 @@ TEST_F(edge_list, numbers_ids_of_any_size_in_their_order) {
     std::vector<std::int32_t> sources, targets;
     for (int edge = 0; edge < 3000; ++edge) {
       sources.push_back(edge * 7 % 1000);
-      targets.push_back(static_cast<std::int32_t>(random() % 1000));
+      targets.push_back(edge * edge % 997);
       text += fmt::format("{} {}\n", first + step * sources.back(), first + step * targets.back());
     }
     const io::edge_list graph = parsed(text);

@@ -3,7 +3,6 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <random>
 
 #include "folder.hpp"
 
@@ -181,13 +180,13 @@ TEST_F(matrix_market, names_the_archives_that_collections_ship) {
 
 TEST_F(matrix_market, writes_what_reads_back_bit_for_bit) {
   constexpr std::int64_t count = 2000;
-  std::mt19937_64 random(1);
+  auto random = [state = std::uint64_t{1}]() mutable { return state *= 0x9E3779B97F4A7C15; };
   for (const dtype type : {dtype::f32, dtype::f64, dtype::c64, dtype::c128}) {
     const auto room = [](dtype each) { return array(context::cpu(), each, {count}); };
     io::matrix_entries entries{count, 7, room(dtype::i32), room(dtype::i32), room(type)};
     const auto any_number = [&] {
       const double number = type == dtype::f32 || type == dtype::c64
-                                ? std::bit_cast<float>(static_cast<std::uint32_t>(random()))
+                                ? std::bit_cast<float>(static_cast<std::uint32_t>(random() >> 32))
                                 : std::bit_cast<double>(random());
       return std::isnan(number) ? -0.0 : number;
     };
