@@ -28,10 +28,10 @@ class bfs_command : public in_shell {
       for (const variant_info& rung : variants("bfs")) {
         if (rung.device != device) continue;
         for (const std::string direction : {"directed", "undirected"}) {
-          const std::string line =
-              fmt::format("lanewise bfs '{}' --source {} {} --device {} --variant {} --check --json",
-                          (data_folder() / name).string(), expected["source"].dump(),
-                          direction == expected["natural"] ? "" : "--" + direction, name_of(device), rung.name);
+          const std::string line = fmt::format(
+              "lanewise bfs '{}' --source {} {} --device {} --variant {} --check --json",
+              (data_folder() / name).string(), expected["source"].dump(),
+              expected["natural"].get<std::string>() == direction ? "" : "--" + direction, name_of(device), rung.name);
           const outcome result = shell(line);
           ASSERT_EQ(result.status, 0) << line << '\n' << result.err;
           const json found = json::parse(result.out);
