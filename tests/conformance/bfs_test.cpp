@@ -1,4 +1,6 @@
 // Breadth-first search: known answers, graphs of every shape, the rungs' options, and refusals.
+#include <numeric>
+
 #include "conformance/bfs_cases.hpp"
 #include "harness/refusal.hpp"
 #include "harness/settings.hpp"
@@ -137,6 +139,33 @@ TEST_P(large_bfs, fills_a_gpu) {
 }
 
 LANEWISE_RUN_ON(large_bfs, shipped(only_on(device_kind::cuda, targets_of({"bfs"}))));
+
+class huge_bfs : public suite {};
+
+// The last vertex leads to 0, and 0 to so many of the others that the next level is pulled. The first of them leads
+// to 1.
+TEST_P(huge_bfs, searches_the_most_vertices_that_a_graph_can_have) {
+  if (!chosen_settings().huge) GTEST_SKIP() << "set LANEWISE_TEST_HUGE=1 to run it";
+  if (ctx().device().memory_bytes < std::size_t{72} << 30) GTEST_SKIP() << "it needs 72 GB";
+  constexpr std::int32_t leaves = 200'000'000;
+  constexpr std::int32_t last = max_vertices - 1;
+  std::vector<std::int32_t> sources(leaves + 2, 0);
+  std::vector<std::int32_t> targets(leaves + 2, 1);
+  std::iota(targets.begin(), targets.end() - 1, last - leaves);
+  sources.back() = last - leaves;
+  const graph network = graph::from_edges(ctx(), max_vertices, sources, targets, {.undirected = true});
+  ctx().release_scratch();
+  buffer<std::int32_t> distances(ctx(), max_vertices);
+  bfs(ctx(), network, last, distances, {.variant = variant()});
+
+  buffer<std::int64_t> counts(ctx(), 5);
+  histogram(ctx(), distances, counts, {.range = bin_range{-1.5, 3.5}});
+  EXPECT_EQ(to_host(ctx(), counts), (std::vector<std::int64_t>{max_vertices - leaves - 3, 1, 1, leaves, 1}));
+  EXPECT_EQ(to_host(ctx(), std::span(distances).first(3)), (std::vector<std::int32_t>{1, 3, -1}));
+  EXPECT_EQ(to_host(ctx(), std::span(distances).last(2)), (std::vector<std::int32_t>{2, 0}));
+}
+
+LANEWISE_RUN_ON(huge_bfs, shipped(only_on(device_kind::cuda, targets_of({"bfs"}))));
 
 class bfs_rungs : public bfs_graphs {
  protected:

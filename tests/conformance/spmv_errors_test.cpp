@@ -105,7 +105,7 @@ TEST_P(spmv_graphs, need_the_plan_beforehand) {
   const buffer<float> x = items({1, 2, 3});
   buffer<float> y = items({8, 9});
   capture(ctx().stream(), [&] {
-    expect_refusal<value_error>({"no plan yet", "call plan_spmv before"}, [&] { spmv(ctx(), a, x, y); });
+    expect_refusal<value_error>({"no plan yet", "make one product", "plan_spmv"}, [&] { spmv(ctx(), a, x, y); });
   });
   plan_spmv(ctx(), a);
   const auto replay = capture(ctx().stream(), [&] { spmv(ctx(), a, x, y, {.beta = 1}); });

@@ -66,7 +66,7 @@ class search {
   search(call& run, const problem& job)
       : run_(run),
         job_(job),
-        words_(divide_up(job.vertices, word_bits)),
+        words_(divide_up(std::int64_t{job.vertices}, word_bits)),
         reached_(run.scratch<word>(words_)),
         reached_next_(run.scratch<word>(words_)),
         reachable_(run.scratch<word>(words_)),

@@ -5,11 +5,10 @@
 
 #include "patterns/bfs/problem.hpp"
 #include "patterns/bfs/read_back.hpp"
+#include "patterns/grid.cuh"
 #include "patterns/teaching.cuh"
 
 namespace lanewise::patterns::bfs::inline LANEWISE_BACKEND {
-
-__device__ inline std::int64_t thread_in_grid() { return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 inline launch_shape a_thread_each(const problem& job, std::int64_t count) {
   const int threads = block_size_or(job.rung, 256);

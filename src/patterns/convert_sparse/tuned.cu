@@ -3,6 +3,7 @@
 #include <lanewise/detail/warp.cuh>
 
 #include "patterns/convert_sparse/tuned/stages.hpp"
+#include "patterns/grid.cuh"
 
 namespace lanewise::patterns::sort::inline LANEWISE_BACKEND {
 extern const variant<problem> tuned;
@@ -18,22 +19,20 @@ namespace {
 constexpr int block_size = 256;
 constexpr int rounds = 8;  // A warp's tile has this many items for each lane.
 
-__device__ std::int64_t thread_number() { return std::int64_t{blockIdx.x} * block_size + threadIdx.x; }
-
 template <class Step>
 __global__ void run_step(std::int64_t size, Step step) {
-  if (thread_number() < size) step(thread_number());
+  if (thread_in_grid() < size) step(thread_in_grid());
 }
 
 /// A thread stops at its first find, so shuffled entries are hardly read.
 template <class Test>
 __global__ void find_any(std::int64_t size, Test test, unsigned* found) {
-  std::int64_t index = thread_number();
+  std::int64_t index = thread_in_grid();
   while (index < size && !test(index)) index += std::int64_t{gridDim.x} * block_size;
   if (__ballot_sync(all_lanes, index < size) != 0 && lane_index() == 0) atomicOr(found, 1U);
 }
 
-__device__ std::int64_t own_tile() { return thread_number() / warp_size; }
+__device__ std::int64_t own_tile() { return thread_in_grid() / warp_size; }
 __device__ std::int64_t own_item(int round) { return (own_tile() * rounds + round) * warp_size + lane_index(); }
 
 /// A bit for each of the lane's items.

@@ -71,7 +71,7 @@ void make_plan(const context& ctx, const char* operation, const sparse_matrix& m
   const entered scope(ctx.backend(), "plan_spmv");
   if (ctx.backend().capturing()) {
     throw value_error(message(operation, ": the matrix has no plan yet, and making one waits, which a stream that is ",
-                              "being captured cannot; call plan_spmv before the capture"));
+                              "being captured cannot; before the capture, make one product, or in C++ call plan_spmv"));
   }
   if (a.form.format != sparse_format::csr && !a.as_csr) a.as_csr = convert_sparse(ctx, matrix, sparse_format::csr);
   plan_keeper keeper;

@@ -1,6 +1,7 @@
 // What the teaching rungs of the sparse matrix-vector product share. Each takes every value and index type.
 #pragma once
 
+#include "patterns/grid.cuh"
 #include "patterns/spmv/problem.hpp"
 #include "patterns/spmv/typed_form.hpp"
 #include "patterns/teaching.cuh"
@@ -13,8 +14,6 @@ inline int threads_of(const problem& job) { return block_size_or(job.rung, 256);
 inline launch_shape grid_of(const problem& job, std::int64_t threads) {
   return {divide_up(threads, threads_of(job)), threads_of(job)};
 }
-
-__device__ inline std::int64_t thread_in_grid() { return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 /// Why a rung that takes only `format`, and starts up to `threads` threads at once, declines; or null.
 inline const char* unmet(const problem& job, sparse_format format, std::int64_t threads) {

@@ -3,6 +3,7 @@
 
 #include <lanewise/detail/ptx.cuh>
 
+#include "patterns/grid.cuh"
 #include "patterns/transpose/words.cuh"
 #include "patterns/transpose_in_place/runs.hpp"
 #include "runtime/variant.hpp"
@@ -28,8 +29,6 @@ __device__ void copy_by_warp(const std::byte* from, std::byte* to, int bytes) {
     }
   }
 }
-
-__device__ inline std::int64_t thread_in_grid() { return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 template <class Word>
 __global__ void copy_runs(run_copy runs) {

@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(Policy::threads, 1) search_all_levels(const se
 
 template <class Policy>
 void search_in_one_kernel(call& run, const problem& job) {
-  const std::int64_t words = divide_up(job.vertices, word_bits);
+  const std::int64_t words = divide_up(std::int64_t{job.vertices}, word_bits);
   // A vertex is queued once at most, and only its last piece is short.
   const std::int64_t most_pieces = smaller<std::int64_t>(job.vertices, job.arcs) + job.arcs / Policy::piece_arcs;
   const search all{.job = job,

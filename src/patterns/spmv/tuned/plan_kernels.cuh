@@ -5,13 +5,12 @@
 
 #include <cstdint>
 
+#include "patterns/grid.cuh"
 #include "patterns/spmv/tuned/layout.hpp"
 #include "runtime/variant.hpp"
 
 namespace lanewise::patterns::spmv::inline LANEWISE_BACKEND {
 namespace {
-
-__device__ inline std::int64_t thread_in_grid() { return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 /// `filled` has one more item than there are rows, so that its scan ends with the total.
 __global__ void mark_rows(index_array offsets, std::int64_t rows, std::uint8_t* filled, unsigned* row_ends) {
