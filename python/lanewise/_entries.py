@@ -3,6 +3,7 @@
 No library is imported here. A matrix of one can exist only after its owner has imported it.
 """
 
+import os
 import sys
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -66,10 +67,11 @@ def is_foreign_matrix(a: object) -> bool:
 
 def entries_of(operation: str, a: Any) -> Entries:
     if not is_foreign_matrix(a):
-        raise TypeError(
-            f"{operation}: a is of type {type(a).__name__}; give {KINDS}. "
-            "For a dense array, that is scipy.sparse.csr_array(a)"
-        )
+        if isinstance(a, (str, bytes, os.PathLike)) or hasattr(a, "read"):
+            example = "For a Matrix Market file, that is scipy.io.mmread(a)"
+        else:
+            example = "For a dense array, that is scipy.sparse.csr_array(a)"
+        raise TypeError(f"{operation}: a is of type {type(a).__name__}; give {KINDS}. {example}")
     if len(a.shape) != 2:
         raise ValueError(f"{operation}: a has shape {tuple(a.shape)}; it needs two axes")
     return _of_scipy(a) if _is_like_scipys(a) else _of_torch(operation, sys.modules["torch"], a)

@@ -154,7 +154,15 @@ class SparseMatrix:
         return _restored, ("SparseMatrix", self._on_host("pickle"), self._type, self._residence, *self._layout())
 
     def _planned(self) -> "SparseMatrix":
-        self._matrix.plan(self._residence.call("SparseMatrix").place)
+        try:
+            self._matrix.plan(self._residence.call("SparseMatrix").place)
+        except MemoryError as failure:
+            # The core's advice is another format, which cannot help here.
+            cause = str(failure).partition("; ")[0].removeprefix("convert_sparse: ")
+            raise MemoryError(
+                f"SparseMatrix: every format is planned as csr, and memory cannot hold that ({cause}); "
+                "give a smaller matrix, such as one without its empty rows"
+            ) from None
         return self
 
     def _layout(self) -> tuple[Any, int | None]:

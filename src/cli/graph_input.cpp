@@ -1,5 +1,7 @@
 #include "cli/graph_input.hpp"
 
+#include <filesystem>
+
 #include "io/words.hpp"
 
 namespace lanewise::cli {
@@ -29,6 +31,11 @@ io::edge_list graph_input::read(job& work, const common_flags& flags) const {
     graph = io::read_edge_list(file, chosen, meter);
     for (const std::string& line : graph.notes) work.note(fmt::format("{}: {}", file.name(), line));
   });
+  std::error_code ignored;
+  if (graph.passes_columns && flags.output != "-" && std::filesystem::equivalent(flags.input, flags.output, ignored)) {
+    io::refuse(flags.input,
+               "is also an output, but only some columns are read, so the rest would be lost; write to another file");
+  }
   const std::int64_t listed = std::ssize(graph.sources);
   work.describe_input(
       fmt::format("{}, {} vertices, {} listed", graph.format, graph.vertices.count, io::counted(listed, "edge")),

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "io/arrays.hpp"
-#include "io/edge_list.hpp"
+#include "io/dense_matrix.hpp"
 #include "io/matrix_market.hpp"
 #include "io/numbers.hpp"
 #include "io/words.hpp"
@@ -44,24 +44,20 @@ array with_type(array items, dtype type, std::string_view file) {
   return result;
 }
 
-/// Other text must have a banner, so that a list of entries that has lost its own is not taken for a dense matrix.
 io::matrix_entries read_entries(job& work, io::input_file& file, io::progress* meter) {
-  const std::string extension = io::extension_of(file.name());
-  const bool table =
-      (extension == ".csv" || extension == ".tsv") && !io::is_matrix_market(file) && !io::is_edge_list(file);
+  const bool table = !io::is_npy(file) && io::is_dense_text(file);
   if (!table && !io::is_npy(file)) {
     io::matrix_file matrix = io::read_matrix_market(file, meter);
     for (const std::string& line : matrix.notes) work.note(fmt::format("{}: {}", file.name(), line));
     return std::move(matrix.entries);
   }
-  io::text_form form;
-  const io::read_options reading{.column_flag = {}, .skip_flag = {}, .complex_numbers = true};
-  const array dense = table ? io::read_text(file, reading, form, meter)
+  std::vector<std::string> notes;
+  const array dense = table ? io::read_dense_text(file, notes, meter)
                             : io::read_npy_data(file, io::read_npy_header(file, io::narrow_reading::widen, true));
   if (dense.extents().size() != 2)
     io::refuse(file.name(), "has shape {}; give a matrix, best as a Matrix Market file",
                io::shape_text(dense.extents()));
-  for (const std::string& line : form.notes) work.note(fmt::format("{}: {}", file.name(), line));
+  for (const std::string& line : notes) work.note(fmt::format("{}: {}", file.name(), line));
   work.note(fmt::format("{}: is read as a dense matrix of {} x {}, and its zeros are left out", file.name(),
                         dense.extents()[0], dense.extents()[1]));
   return io::nonzero_entries(dense);

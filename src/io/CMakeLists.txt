@@ -7,7 +7,7 @@ find_package(ZLIB REQUIRED)
 add_library(lanewise_io STATIC arrays.cpp input_file.cpp npy.cpp numbers.cpp output_file.cpp text.cpp text_layout.cpp
                                text_rows.cpp weights_text.cpp words.cpp
                                gif.cpp image.cpp image_output.cpp jpeg.cpp orientation.cpp png.cpp
-                               complex_text.cpp dimacs.cpp edge_layout.cpp edge_list.cpp line_scanner.cpp
+                               complex_text.cpp dense_matrix.cpp dimacs.cpp edge_layout.cpp edge_list.cpp line_scanner.cpp
                                matrix_entries.cpp matrix_header.cpp matrix_market.cpp matrix_output.cpp
                                vertex_numbers.cpp)
 target_link_libraries(lanewise_io PUBLIC lanewise_internal fmt::fmt PRIVATE GIF::GIF JPEG::JPEG PNG::PNG ZLIB::ZLIB)

@@ -3,7 +3,9 @@
 #include <lanewise/error.hpp>
 
 #include <algorithm>
+#include <utility>
 
+#include "io/arrays.hpp"
 #include "io/dimacs.hpp"
 #include "io/edge_layout.hpp"
 #include "io/matrix_market.hpp"
@@ -12,6 +14,7 @@
 #include "io/text_rows.hpp"
 #include "io/vertex_numbers.hpp"
 #include "io/words.hpp"
+#include "runtime/types.hpp"
 
 namespace lanewise::io {
 namespace {
@@ -83,12 +86,21 @@ class id_reader {
       for (std::size_t column = left + 1; column < right; ++column) lines_.take_cell();
       ends[count + 1 - left_end] = take_id(right);
       ends[count + left_end] = left_id;
+      if (!lines_.at_row_end() && wider_line_ == 0) look_past_ids();
       lines_.end_row();
     }
     return ends.first(count);
   }
 
+  /// The first line that has something after its ids, or 0.
+  std::int64_t wider_line() const noexcept { return wider_line_; }
+
  private:
+  void look_past_ids() {
+    const std::string_view cell = line_scanner(lines_).take_cell();
+    if (!cell.empty() && comment_marker(cell) == 0) wider_line_ = lines_.line();
+  }
+
   std::uint64_t take_id(std::size_t column) {
     std::uint64_t id = 0;
     return lines_.take_whole(id) || take_float(id) ? id : take_unusual_id(column);
@@ -144,7 +156,38 @@ class id_reader {
   const edge_layout& layout_;
   line_scanner lines_;
   std::string storage_;
+  std::int64_t wider_line_ = 0;
 };
+
+/// For each row, whether its cell in Gephi's column "Type" says "Undirected".
+std::vector<bool> read_directions(std::string_view file, const std::string& text, const edge_layout& layout,
+                                  std::size_t column) {
+  std::vector<bool> undirected;
+  line_scanner lines(text, layout.delimiter);
+  for (lines.skip_lines(layout.first_line - 1); lines.find_row(); lines.end_row()) {
+    for (std::size_t passed = 0; passed < column; ++passed) lines.take_cell();
+    const std::string_view cell = lines.take_cell();
+    const std::string word = lower_case(cell);
+    if (word != "directed" && word != "undirected")
+      refuse_line(file, lines.line(), "{} in column {} is no direction; write Directed or Undirected", in_quotes(cell),
+                  column);
+    undirected.push_back(word == "undirected");
+  }
+  return undirected;
+}
+
+void apply_directions(const std::vector<bool>& undirected, edge_list& graph) {
+  const std::int64_t count = std::ranges::count(undirected, true);
+  graph.stated = count == std::ssize(undirected) ? direction::undirected : direction::directed;
+  if (count == 0 || graph.stated == direction::undirected) return;
+  for (std::size_t edge = 0; edge < undirected.size(); ++edge) {
+    if (!undirected[edge]) continue;
+    graph.sources.push_back(graph.targets[edge]);
+    graph.targets.push_back(graph.sources[edge]);
+  }
+  graph.notes.push_back(fmt::format("it has {} among directed ones; each is read as two edges, one for each way",
+                                    counted(count, "undirected edge")));
+}
 
 /// Each side of a bipartite graph counts its vertices from 1, so the right side's ids are moved past the left's.
 void set_sides_apart(std::string_view file, std::span<std::uint64_t> ends, std::uint64_t left_vertices,
@@ -172,10 +215,17 @@ void question_first_edge(std::span<const std::uint64_t> ends, std::int64_t line,
 
 edge_list read_table(std::string_view file, std::string text, const edge_options& options, progress* meter) {
   const preamble top = read_preamble(text);
-  const edge_layout layout = find_edge_layout(file, text, options);
+  const edge_layout layout = find_edge_layout(file, text, options, top.format);
   edge_list graph{.format = top.format.empty() ? "edge list" : top.format, .stated = top.stated, .notes = layout.notes};
   array room(context::cpu(), dtype::u64, {2 * most_edges(text)});
-  const std::span<std::uint64_t> ends = id_reader(file, text, layout, meter).read(room.items<std::uint64_t>());
+  id_reader reader(file, text, layout, meter);
+  const std::span<std::uint64_t> ends = reader.read(room.items<std::uint64_t>());
+  graph.passes_columns = layout.passes_columns || reader.wider_line() > 0;
+  if (graph.passes_columns && !layout.passes_columns && top.format != "KONECT")
+    graph.notes.push_back(
+        fmt::format("line {} has more than two ids, and the rest is passed over", reader.wider_line()));
+  std::vector<bool> undirected;
+  if (layout.direction_column) undirected = read_directions(file, text, layout, *layout.direction_column);
   question_last_number(text, graph.notes);
   std::string().swap(text);
 
@@ -187,6 +237,39 @@ edge_list read_table(std::string_view file, std::string text, const edge_options
   if (layout.bare && top.format.empty()) question_first_edge(ends, layout.first_line, graph);
   if (top.bipartite) set_sides_apart(file, ends, top.left_vertices, graph);
   number_vertices(file, ends, graph);
+  if (!undirected.empty()) apply_directions(undirected, graph);
+  return graph;
+}
+
+void refuse_column_flags(std::string_view file, std::string_view format, const edge_options& options) {
+  if (options.source_column.empty() && options.target_column.empty()) return;
+  refuse(file, "is a {} file, which has no columns to choose; leave out --source-column and --target-column", format);
+}
+
+edge_list read_npy_edges(input_file& file) {
+  const npy_header header = read_npy_header(file);
+  if (header.extents.size() != 2 || header.extents[1] != 2 || detail::is_float(header.type) || header.boolean) {
+    refuse(file.name(),
+           "holds {} of shape {}; give edges as integers of shape (N, 2), or an adjacency matrix as a Matrix Market "
+           "file, which lanewise convert_sparse -o FILE.mtx writes",
+           header.boolean ? "bool" : name_of(header.type), shape_text(header.extents));
+  }
+  if (header.extents[0] == 0) refuse(file.name(), "has no edges; give a row for each, with the ids of two vertices");
+  const array pairs = read_npy_data(file, header);
+  array room(context::cpu(), dtype::u64, {pairs.size()});
+  const std::span<std::uint64_t> ends = room.items<std::uint64_t>();
+  detail::with_any_type(pairs.type(), [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      const std::span<const T> ids = pairs.items<T>();
+      if (const auto least = std::ranges::min_element(ids); std::cmp_less(*least, 0)) {
+        refuse(file.name(), "{} in row {} is not a vertex id; number the vertices from 0 up", +*least,
+               (least - ids.begin()) / 2);
+      }
+      std::ranges::copy(ids, ends.begin());
+    }
+  });
+  edge_list graph{"npy"};
+  number_vertices(file.name(), ends, graph);
   return graph;
 }
 
@@ -226,15 +309,16 @@ bool is_edge_list(const input_file& file) {
 }
 
 edge_list read_edge_list(input_file& file, const edge_options& options, progress* meter) try {
+  if (is_npy(file)) {
+    refuse_column_flags(file.name(), ".npy", options);
+    return read_npy_edges(file);
+  }
   std::string text = read_characters(file);
   line_scanner lines(text, ' ', meter);
   lines.skip_lines(options.skip_rows);
   const bool matrix = is_matrix_market(file) || has_matrix_banner(text);
   if (!matrix && !is_dimacs(lines)) return read_table(file.name(), std::move(text), options, meter);
-  if (!options.source_column.empty() || !options.target_column.empty()) {
-    refuse(file.name(), "is a {} file, which has no columns to choose; leave out --source-column and --target-column",
-           matrix ? "Matrix Market" : "DIMACS");
-  }
+  refuse_column_flags(file.name(), matrix ? "Matrix Market" : "DIMACS", options);
   if (matrix) return edges_of_matrix(file.name(), parse_matrix_market(file.name(), std::move(text), meter));
   edge_list graph = read_dimacs(file.name(), lines);
   question_last_number(text, graph.notes);

@@ -29,12 +29,14 @@ enum class direction : std::uint8_t { unstated, directed, undirected };
 std::string_view name_of(direction stated) noexcept;
 
 struct edge_list {
-  std::string_view format{};               ///< "edge list", "SNAP", "KONECT", "DIMACS" or "Matrix Market".
+  std::string_view format{};               ///< "edge list", "SNAP", "KONECT", "DIMACS", "Matrix Market" or "npy".
   direction stated = direction::unstated;  ///< What the file says of itself.
   vertex_ids vertices{};
-  /// From 0, with repeats and loops as the file has them. A symmetric matrix gives both of its triangles.
+  /// From 0, with repeats and loops as the file has them. A symmetric matrix gives both of its triangles, and
+  /// an undirected edge among directed ones both of its ways.
   std::vector<std::int32_t> sources{}, targets{};
   std::vector<std::string> notes{};  ///< Choices that the user should hear of.
+  bool passes_columns = false;       ///< It is a table, with more in it than the edges' ends.
 };
 
 /// Whatever is left out is worked out from the text.

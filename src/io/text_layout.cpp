@@ -291,6 +291,18 @@ std::optional<std::size_t> column_index(std::string_view column) {
   return index;
 }
 
+std::size_t index_columns(const text_row& header) {
+  const auto is_index = [](std::string_view name) { return name.empty() || name.starts_with("Unnamed: 0"); };
+  return std::ranges::find_if_not(header.cells, is_index) - header.cells.begin();
+}
+
+bool numbers_its_columns(const text_row& header) {
+  const std::size_t first = index_columns(header);
+  std::size_t column = first;
+  while (column < header.width() && header.cells[column] == std::to_string(column - first)) ++column;
+  return first > 0 && column >= first + 2 && (column == header.width() || !is_number(header.cells[column]));
+}
+
 text_layout find_layout(std::string_view file, std::string_view text, const read_options& options, text_form& form) {
   form.delimiter = find_delimiter(text, options);
   const row_reader top = reader_at_top(text, form.delimiter, options);

@@ -22,4 +22,10 @@ text_layout find_layout(std::string_view file, std::string_view text, const read
 /// The index that `--column` gives, if it is not a name.
 std::optional<std::size_t> column_index(std::string_view column);
 
+/// How many names at the start of a header stand over an index of pandas: none, or "Unnamed: 0" once it was read back.
+std::size_t index_columns(const text_row& header);
+
+/// Whether an index is followed by columns that are called 0, 1, 2 and so on, as pandas calls those of an array.
+bool numbers_its_columns(const text_row& header);
+
 }  // namespace lanewise::io

@@ -82,6 +82,14 @@ TEST_F(bfs_command, says_which_direction_it_used_and_why) {
   expect("both.mtx", "as undirected, as the file says", 2);
 }
 
+TEST_F(bfs_command, keeps_an_input_whose_other_columns_would_be_lost) {
+  const std::string table = "source,target,weight\n1,2,5\n";
+  put("g.csv", table);
+  for (const std::string columns : {"", "--source-column source --target-column target"})
+    expect_failure(1, "g.csv -o ./g.csv " + columns, "only some columns are read");
+  EXPECT_EQ(contents("g.csv"), table);
+}
+
 TEST_F(bfs_command, sums_up_the_levels) {
   const outcome result = run("bfs --generate grid --random 2x3 --time");
   EXPECT_TRUE(

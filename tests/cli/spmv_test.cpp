@@ -47,6 +47,27 @@ TEST_F(sparse_commands, multiply_by_ones_or_by_a_vector_of_any_format) {
   EXPECT_EQ(output_of("spmv - --check", general + "2 0 0\n"), "0.0 0.0\n");
 }
 
+TEST_F(sparse_commands, read_dense_text_without_its_index) {
+  for (const char* saved : {",a,b,c\n0,4,1,0\n1,1,3,0\n2,0,0,2\n", ",0,1,2\n0,4,1,0\n1,1,3,0\n2,0,0,2\n",
+                            ",Unnamed: 0,a,b,c\n0,0,4,1,0\n1,1,1,3,0\n2,2,0,0,2\n", ",a,b,c\n,4,1,0\n,1,3,0\n,0,0,2\n",
+                            "4 1 0\n1 3 0\n0 0 2\n"}) {
+    put("dense.csv", saved);
+    EXPECT_EQ(output_of("spmv dense.csv --x x.txt"), "6.0 7.0 6.0\n") << saved;
+    EXPECT_EQ(output_of("spmv - --x x.txt", saved), "6.0 7.0 6.0\n") << saved;
+  }
+  for (const std::string sizes : {"3 3", "4 2", "1 3", "3 1"}) {
+    put("b.mtx", general + sizes + " 1\n1 1 5\n");
+    output_of("convert_sparse b.mtx -o b.txt");
+    EXPECT_EQ(output_of("convert_sparse b.txt -o -"), contents("b.mtx"));
+  }
+  put("named.csv", "row,col,value\n0,0,4\n0,1,1\n1,1,3\n");
+  put("bare.txt", "2 2 2\n1 1 4\n2 2 3\n");
+  put("labels.csv", ",5,6\n5,1,0\n6,0,1\n");
+  expect_refusals(1, {{"spmv named.csv", "by its header, it lists entries"},
+                      {"spmv bare.txt", "looks like a list of entries"},
+                      {"spmv labels.csv", "without the labels"}});
+}
+
 TEST_F(sparse_commands, scale_and_add_in_every_timed_run) {
   EXPECT_EQ(output_of("spmv a.mtx --alpha -1/2 --beta 10 --y x.txt --repeat 3 --check"), "8.5 20.0 28.0\n");
   EXPECT_EQ(output_of("spmv a.mtx --y x.txt"), "4.0 2.0 7.0\n");
@@ -132,7 +153,7 @@ TEST_F(sparse_commands, refuse_bad_data_with_the_line_or_the_sizes) {
           {"spmv a.mtx --x triples.txt", "has shape (2, 3), but the matrix is 3 x 3"},
           {"spmv wide.mtx --dtype f32", "holds 1e+300, which does not fit f32"},
           {"spmv complex.mtx --dtype f64", "holds complex numbers, but --dtype is f64"},
-          {"spmv triples.txt", "triples.txt:1: has '1 1 2' where a Matrix Market file has its banner"},
+          {"spmv triples.txt", "triples.txt: looks like a list of entries"},
           {"spmv a.tar.gz", "is a tar archive; unpack it"},
           {"spmv huge.mtx", "9999999999999 x 9999999999999"},
           {"spmv full_row.mtx --format ell", "100000"}});

@@ -55,6 +55,11 @@ TEST_F(edge_list, reads_one_graph_however_it_was_saved) {
            "label,src_id,when,dst_id\n\"a, \"\"b\"\"\",3,,7\n\"two\n1,2,3,4\",7,x,1000\nItem #3,1000,\"x\n\",3\n",
            "\"from\",\"to\"\n\"3\",\"7\"\n\"7\",\"1,000\"\n\"1000\",\"3\"\n",
            ",a,b\n0,3,7\n1,7,1000\n2,1000,3\n",
+           ",0,1\n0,3,7\n1,7,1000\n2,1000,3\n",
+           ",0,1,2\n0,3,7,1\n1,7,1000,1\n2,1000,3,1\n",
+           "Unnamed: 0,a,b\n0,3,7\n1,7,1000\n2,1000,3\n",
+           "Unnamed: 0,0,1\n0,3,7\n1,7,1000\n2,1000,3\n",
+           ",Unnamed: 0.1,Unnamed: 0,a,b\n0,0,0,3,7\n1,1,1,7,1000\n2,2,2,1000,3\n",
            ",,\n,3,7\n,7,1000\n,1000,3\n",
            "Edge name\tTarget Node\tSource Node\nan edge\t7\t3\n\t1000\t7\nx\t3\t1000\n",
            "# target source\n7 3\n1000 7\n3 1000\n",
@@ -91,6 +96,53 @@ TEST_F(edge_list, reports_the_direction_that_the_file_states) {
   EXPECT_EQ(kind("%%MatrixMarket matrix coordinate pattern symmetric\n9 9 1\n5 1\n"), "Matrix Market undirected 9");
   EXPECT_EQ(read("%%MatrixMarket matrix coordinate pattern symmetric\n9 9 2\n5 1\n2 2\n"), "5>1 1>5 2>2");
   EXPECT_EQ(read("%%MatrixMarket matrix array real general\n2 2\n0\n3\n0\n0\n"), "2>1");
+}
+
+TEST_F(edge_list, follows_the_type_column_of_gephi) {
+  const std::string start = "Source,Target,Type,Id\n1,2,Undirected,0\n";
+  EXPECT_EQ(kind(start + "3,2,undirected,1\n"), "edge list undirected 3");
+  EXPECT_EQ(kind("Source,Target,Type\n1,2,Directed\n"), "edge list directed 2");
+  EXPECT_EQ(kind("Source,Target,Type\n1,2,friend\n"), "edge list unstated 2");
+  EXPECT_EQ(kind(start + "3,2,Directed,1\n"), "edge list directed 3");
+  EXPECT_EQ(read(start + "3,2,Directed,1\n"), "1>2 3>2 2>1");
+  EXPECT_TRUE(has(read(start + "3,2,Both,1\n"), ":3: 'Both' in column 2 is no direction"));
+}
+
+TEST_F(edge_list, reads_pairs_from_npy) {
+  EXPECT_EQ(read(npy_start("|u1", "(2, 2)") + "\3\7\7\5"), "3>7 7>5");
+  EXPECT_EQ(read(npy_start("|i1", "(3, 2)", true) + "\1\2\3\4\5\6"), "1>4 2>5 3>6");
+  expect_refused({{npy_start("|i1", "(2, 2)") + "\1\2\3\xFF", ": -1 in row 1 is not a vertex id"},
+                  {npy_start("|u1", "(1, 3)") + "\1\2\3", ": holds u8 of shape (1, 3); give edges as integers"}});
+}
+
+TEST_F(edge_list, refuses_other_forms_of_a_graph) {
+  for (const char* matrix : {"0,1,0\n1,0,1\n0,1,0\n", "4.0 1.0 0.0\n1.0 3.0 0.0\n0.0 0.0 2.0\n",
+                             "0 2 3\n2 0 4\n3 4 0\n", ",0,1,2\n0,0,1,0\n1,1,0,1\n2,0,1,0\n",
+                             ";1;2;3\n1;0;1;0\n2;1;0;1\n3;0;1;0\n", ",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n"})
+    EXPECT_TRUE(has(read(matrix), "looks like an adjacency matrix of 3 x 3")) << matrix;
+  std::string wide;
+  for (int place = 0; place < 400 * 400; ++place) wide += place % 400 == 399 ? "1\n" : "0 ";
+  EXPECT_TRUE(has(read(wide), "adjacency matrix of 400 x 400"));
+  EXPECT_EQ(read("0 1 2\n1 2 3\n2 3 4\n"), "0>1 1>2 2>3");
+  EXPECT_EQ(read("0,1,0\n1,0,1\n0,1,0\n", {"0", "1"}), "0>1 1>0 0>1");
+  expect_refused({{"#a.py\n# GMT Mon Jan  1\n# \n1 2 3\n", ": is a list of neighbours"},
+                  {"1 2 3\n2 3\n3\n", ":1: line 1 has 3 numbers and line 3 has 1, as in a list of neighbours"}});
+  io::input_file named(put("g.adjlist", "1 2 3\n2 4 5\n"));
+  EXPECT_THROW(io::read_edge_list(named), std::runtime_error);
+}
+
+TEST_F(edge_list, names_the_columns_that_it_passes_over) {
+  std::string late;
+  for (int row = 0; row < 1000; ++row) late += "1 2\n";
+  for (const auto& [text, wanted] : examples{
+           {"1 2 3\n2 4 5\n", "passed over: column 2"},
+           {"Unnamed: 0,a,b,w\n0,3,7,1\n", "passed over: column 0 (an index), column 3 ('w')"},
+           {"0,10,20\n1,20,30\n", "give --source-column 1 --target-column 2"},
+           {late + "1 2 3\n", "line 1001 has more than two ids"},
+       }) {
+    EXPECT_TRUE(has(parsed(text).notes.at(parsed(text).notes.size() - 1), wanted));
+  }
+  EXPECT_TRUE(parsed("% sym positive\n1 2 3\n").notes.empty());
 }
 
 TEST_F(edge_list, keeps_the_sides_of_a_bipartite_graph_apart) {
@@ -159,6 +211,9 @@ TEST_F(edge_list, refuses_what_is_no_id_with_the_line) {
       {"1,2\n1,1.23457E+11\n", ":2: '1.23457E+11' has lost digits"},
       {"1;2\n1;1.000\n", ":2: '1.000' is ambiguous"},
       {"1 2\n1 2\n3,100 4\n5 6,7\n", ":4: '6,7' in column 1"},
+      {"from\tto\n1,000\t2,000\n2,000\t3,000\n", ":2: '1,000' is ambiguous"},
+      {"1,000 2,000\n", ":1: '1,000' is ambiguous"},
+      {",5,6\n0,1,2\n", ":1: has no vertex in column 0; fill it in, or if this is a header over an index"},
       {"1 2\n3", ":2: has no vertex in column 1"},
       {"1,2\n,3\n", ":2: has no vertex in column 0"},
       {"", ": has no edges"},

@@ -285,6 +285,8 @@ coo, csr = lw.SparseMatrix.from_coo, lw.SparseMatrix.from_csr
 REFUSALS = [
     (lambda: lw.SparseMatrix(DENSE), TypeError, "SparseMatrix: a is of type ndarray; give .*csr_array"),
     (lambda: lw.SparseMatrix(scipy.sparse.coo_array(X)), ValueError, r"a has shape \(5,\); it needs two axes"),
+    (lambda: lw.SparseMatrix("a.mtx"), TypeError, "a is of type str; give .*scipy.io.mmread"),
+    (lambda: coo([0], [1], [1.0], (2**40, 2**40)), MemoryError, "planned as csr.* 1099511627776 rows[^;]*; give a sm"),
     (lambda: lw.SparseMatrix(A, dtype=int), TypeError, "dtype is int64; give one of float32"),
     (lambda: lw.SparseMatrix(A * 1j, dtype=float), TypeError, "the values are complex128; give a complex type"),
     (lambda: lw.SparseMatrix(A.astype(np.longdouble)), TypeError, "values cannot be used: its items are float128"),
