@@ -278,8 +278,7 @@ class section {
       bars.push_back({row.verified ? row.variant : row.variant + " (wrong)", rate_of(row)});
     }
     std::string topic = "ladder_" + spec.name;
-    std::ranges::replace_if(
-        topic, [](char letter) { return letter == '/' || letter == '^'; }, '_');
+    std::ranges::replace_if(topic, [](char letter) { return letter == '/' || letter == '^'; }, '_');
     return image(topic, "The speed of each rung",
                  rates_svg(fmt::format("{} on {}", spec.name, rungs.front().row.device), bars,
                            rungs.front().counts_operations()));
@@ -311,9 +310,10 @@ std::string results_svg(std::span<const result> rows) {
     }
   }
   const std::string title = rows.empty() ? "Lanewise" : "Lanewise on " + rows.front().device;
-  return ratios ? plot::bars_svg(title, "Baseline time ÷ our time. Right of the line is faster than the baseline.",
-                                 bars, "×", 1)
-                : rates_svg(title, bars, of_operations);
+  return ratios
+             ? plot::bars_svg(title, "Baseline time ÷ our time, on a logarithmic scale. Right of the line is faster.",
+                              bars, "×", 1)
+             : rates_svg(title, bars, of_operations);
 }
 
 std::vector<report_file> make_report(const std::string& root) {

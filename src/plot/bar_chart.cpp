@@ -96,9 +96,12 @@ std::string bars_svg(std::string_view title, std::string_view subtitle, std::spa
                      std::string_view unit, double reference) {
   constexpr double pitch = 22;
   constexpr double letter_width = 7;
-  axis x{0, reference, 0, width - 90};
+  // One huge ratio would flatten all the others on a linear scale.
+  const auto length = [&](double value) { return reference > 0 && value > 0 ? std::log(value / reference) : value; };
+  axis x{0, 0, 0, width - 90};
   for (const named_value& bar : bars) {
-    x.high = std::max(x.high, bar.value);
+    x.low = std::min(x.low, length(bar.value));
+    x.high = std::max(x.high, length(bar.value));
     x.from = std::max(x.from, std::min(24 + letter_width * bar.name.size(), width / 2));
   }
   const double bottom = svg::top + pitch * bars.size();
@@ -106,12 +109,13 @@ std::string bars_svg(std::string_view title, std::string_view subtitle, std::spa
   double middle = svg::top + pitch / 2;
   for (const named_value& bar : bars) {
     picture.text({x.from - 8, middle}, bar.name, anchor::end);
-    picture.rectangle({x.from, middle - 8}, {x(bar.value), middle + 8}, series_color(bar.value < reference ? 1 : 0));
-    picture.text({x(std::max(bar.value, reference)) + 6, middle}, fmt::format("{:.2f}{}", bar.value, unit),
+    picture.rectangle({x(0), middle - 8}, {x(length(bar.value)), middle + 8},
+                      series_color(bar.value < reference ? 1 : 0));
+    picture.text({x(std::max(length(bar.value), 0.0)) + 6, middle}, fmt::format("{:.2f}{}", bar.value, unit),
                  anchor::start);
     middle += pitch;
   }
-  if (reference > 0) picture.line({x(reference), svg::top - 4}, {x(reference), bottom + 4}, ink);
+  if (reference > 0) picture.line({x(0), svg::top - 4}, {x(0), bottom + 4}, ink);
   return picture.finished();
 }
 

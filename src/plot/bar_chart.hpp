@@ -17,7 +17,8 @@ struct named_value {
   double value;  ///< Finite, and not negative.
 };
 
-/// One level bar for each value, which is written beside it with `unit`. A line marks `reference`, unless that is 0.
+/// One level bar for each value, which is written beside it with `unit`. Unless `reference` is 0, a line marks it,
+/// and bars start there on a logarithmic scale; a value of 0 then has no bar.
 std::string bars_svg(std::string_view title, std::string_view subtitle, std::span<const named_value> bars,
                      std::string_view unit, double reference);
 
