@@ -223,6 +223,10 @@ std::vector<structure> awkward_structures() {
       {{{4100, 1}}, 1},
       {{{1, 1}, {3, 0}}, 50, clustered, 1100},
       {{{700, 7}}, 700, banded},
+      {{{64, 32}}, 5000, banded},  // As many diagonals as a span's table holds,
+      {{{64, 33}}, 5000, banded},  // one too many,
+      {{{70, 31}}, 5000, banded},  // and room for that of the padding.
+      {{{5, 1}, {2, 9}}, 300, banded, 130},
       {{{1, 4}, {13, 5}, {9, 0}, {8, 19}}, 2000, banded, 10},
       {{{30, 6}}, 4, same_column},
       {{{1, 31}, {1, 32}, {1, 33}}, 500, rising, 40},

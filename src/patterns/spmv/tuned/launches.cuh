@@ -14,7 +14,11 @@ __device__ void write_empty_rows(const product<T>& job) {
 }
 
 template <class Policy, column_coding Coding, class T>
-__global__ void __launch_bounds__(Policy::threads, Policy::least_blocks) multiply_spans(product<T> job) {
+inline constexpr int least_blocks =
+    Coding == column_coding::banded && sizeof(T) == 4 ? Policy::least_banded_f32_blocks : Policy::least_blocks;
+
+template <class Policy, column_coding Coding, class T>
+__global__ void __launch_bounds__(Policy::threads, (least_blocks<Policy, Coding, T>)) multiply_spans(product<T> job) {
   constexpr int warps = Policy::threads / warp_size;
   __shared__ T sums[warps][lane_entries<Policy, T> * warp_size];
   const std::int64_t span = std::int64_t{blockIdx.x} * warps + uniform(warp_index());
@@ -94,6 +98,7 @@ void launch_spans(call& run, product<T>& job) {
                                  divide_up(job.rows - layout.filled_rows, Policy::threads * empty_rows_per_thread)),
                           Policy::threads};
   switch (layout.coding) {
+    case column_coding::banded: return launch(run, multiply_spans<Policy, column_coding::banded, T>, grid, job);
     case column_coding::paged: return launch(run, multiply_spans<Policy, column_coding::paged, T>, grid, job);
     case column_coding::wide: return launch(run, multiply_spans<Policy, column_coding::wide, T>, grid, job);
     default: return launch(run, multiply_spans<Policy, column_coding::plain, T>, grid, job);

@@ -5,6 +5,7 @@
 #include <lanewise/detail/host_device.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 #include "patterns/sparse/form.hpp"
 
@@ -19,7 +20,8 @@ inline constexpr int page_bits = 11;
 struct spmv_policy {
   static constexpr int lane_bytes = 32;  ///< Of neighbouring values that a lane adds up by itself.
   static constexpr int threads = 128;
-  static constexpr int least_blocks = 8;  ///< On each multiprocessor.
+  static constexpr int least_blocks = 8;              ///< On each multiprocessor.
+  static constexpr int least_banded_f32_blocks = 10;  ///< That kernel needs fewer registers, and more loads in flight.
   static constexpr int least_spans = 16;  ///< For each multiprocessor. A small matrix gets shorter spans to have them.
   /// A span reads the start of its first row again if that is short, which spares the row a second kernel. To a small
   /// matrix, a launch costs more than many entries do.
@@ -67,11 +69,21 @@ struct cut_row {
 };
 
 enum class column_coding : std::uint8_t {
-  paged,  ///< 16 bits.
-  plain,  ///< 32 bits.
-  hot,    ///< 32 bits, where ~n stands for warm column n.
-  wide    ///< 64 bits.
+  banded,  ///< 8 bits: one of the span's 32 diagonals. No row is empty, so a rank is a row.
+  paged,   ///< 16 bits.
+  plain,   ///< 32 bits.
+  hot,     ///< 32 bits, where ~n stands for warm column n.
+  wide     ///< 64 bits.
 };
+
+LANEWISE_HOST_DEVICE constexpr bool has_tables(column_coding coding) {
+  return coding == column_coding::banded || coding == column_coding::paged;
+}
+
+template <column_coding Coding>
+using code_of = std::conditional_t<has_tables(Coding),
+                                   std::conditional_t<Coding == column_coding::banded, std::uint8_t, std::uint16_t>,
+                                   std::conditional_t<Coding == column_coding::wide, std::int64_t, int>>;
 
 struct span_layout {
   std::int64_t spans = 0;
@@ -81,8 +93,10 @@ struct span_layout {
 
   column_coding coding = column_coding::plain;
   const void* codes = nullptr;  ///< Padded to whole spans.
-  const int* pages = nullptr;   ///< The first column of each, indexed [page][span], so that unused ones are never read.
-  int most_pages = 0;           ///< In any span.
+  /// Each span's diagonals, as column - row, or the first columns of its pages. Indexed [place][span], so that places
+  /// which no span uses are never read.
+  const int* tables = nullptr;
+  int table_size = 0;
   /// In falling order of use. Each product packs their items of x together, so that they fill few lines of L2, and
   /// keeps the first `hot_count` of those in shared memory.
   const int* warm_columns = nullptr;

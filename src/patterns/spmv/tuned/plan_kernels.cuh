@@ -34,7 +34,7 @@ __global__ void order_rows(const std::int64_t* ranks, std::int64_t rows, Index* 
 struct plan_counts {
   unsigned long long short_cuts;
   unsigned long long long_cuts;
-  unsigned most_pages;  ///< More than 32 if the columns cannot be paged.
+  unsigned table_size;  ///< More than 32 if some span needs a larger table than a warp can hold.
   unsigned long long sampled_lines;
   unsigned warm_columns;
   unsigned hot_columns;
@@ -73,34 +73,40 @@ __global__ void sample_lines(index_array columns, std::int64_t entries, std::int
   if (lane_index() == 0) atomicAdd(&counts->sampled_lines, static_cast<unsigned long long>(lines));
 }
 
-/// A warp for each span. Lane n holds the n-th page that the span's columns have touched.
-__global__ void page_columns(index_array columns, std::int64_t entries, std::int64_t spans, int span_entries,
-                             std::uint16_t* codes, int* pages, plan_counts* counts) {
+/// A warp for each span. Lane n holds the n-th diagonal or page that the span's columns have touched.
+template <column_coding Coding>
+__global__ void tabulate_columns(index_array columns, std::int64_t entries, span_layout layout, code_of<Coding>* codes,
+                                 int* tables, plan_counts* counts) {
+  constexpr bool banded = Coding == column_coding::banded;
   const std::int64_t span = thread_in_grid() / warp_size;
-  if (span >= spans) return;
-  int my_page = 0;
+  if (span >= layout.spans) return;
+  std::int64_t rank = layout.starts[span].rank;
+  int held = 0;
   int used = 0;
-  for (int step = 0; step < span_entries; step += warp_size) {
-    const std::int64_t entry = span * span_entries + step + lane_index();
+  for (int step = 0; step < layout.span_entries; step += warp_size) {
+    const std::int64_t entry = span * layout.span_entries + step + lane_index();
     const auto column = static_cast<int>(columns[smaller(entry, entries - 1)]);
-    const int page = column >> page_bits << page_bits;
+    const unsigned ends = layout.row_ends[entry / 32];
+    const std::int64_t row = rank + __popc(ends & ((1U << lane_index()) - 1));
+    rank += __popc(ends);
+    const int key = banded ? static_cast<int>(column - row) : column >> page_bits << page_bits;
     int number = 0;
     for (unsigned waiting = all_lanes; waiting != 0;) {
-      const int sought = __shfl_sync(all_lanes, page, __ffs(waiting) - 1);
-      const unsigned holder = __ballot_sync(all_lanes, lane_index() < used && my_page == sought);
+      const int sought = __shfl_sync(all_lanes, key, __ffs(waiting) - 1);
+      const unsigned holder = __ballot_sync(all_lanes, lane_index() < used && held == sought);
       if (holder == 0 && used == warp_size) {
-        if (lane_index() == 0) atomicMax(&counts->most_pages, warp_size + 1U);
+        if (lane_index() == 0) atomicMax(&counts->table_size, warp_size + 1U);
         return;
       }
       const int place = holder != 0 ? __ffs(holder) - 1 : used++;
-      if (lane_index() == place) my_page = sought;
-      if (page == sought) number = place;
-      waiting &= __ballot_sync(all_lanes, page != sought);
+      if (lane_index() == place) held = sought;
+      if (key == sought) number = place;
+      waiting &= __ballot_sync(all_lanes, key != sought);
     }
-    codes[entry] = static_cast<std::uint16_t>(number << page_bits | (column - page));
+    codes[entry] = static_cast<code_of<Coding>>(banded ? number : number << page_bits | (column - key));
   }
-  pages[lane_index() * spans + span] = my_page;
-  if (lane_index() == 0) atomicMax(&counts->most_pages, static_cast<unsigned>(used));
+  tables[lane_index() * layout.spans + span] = held;
+  if (lane_index() == 0) atomicMax(&counts->table_size, static_cast<unsigned>(used));
 }
 
 __global__ void count_uses(index_array columns, std::int64_t entries, unsigned* uses) {

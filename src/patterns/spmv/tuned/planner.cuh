@@ -42,7 +42,7 @@ class planner {
       describe_rows();
       if (a_.columns > Policy::most_32_bit_size) {
         code<std::int64_t>(column_coding::wide, nullptr);
-      } else if (!try_hot_columns() && !try_pages()) {
+      } else if (!try_diagonals() && !try_hot_columns() && !try_tables<column_coding::paged>()) {
         code<int>(column_coding::plain, nullptr);
       }
     }
@@ -124,18 +124,25 @@ class planner {
     });
   }
 
-  bool try_pages() {
-    buffer<std::byte> codes = room_for<std::uint16_t>(padded_entries());
-    buffer<std::byte> pages = room_for<int>(layout().spans * warp_size);
-    launch_threads(layout().spans * warp_size, page_columns, columns_, a_.entries, layout().spans,
-                   layout().span_entries, reinterpret_cast<std::uint16_t*>(codes.data()),
-                   reinterpret_cast<int*>(pages.data()), counts_.data());
-    layout().most_pages = static_cast<int>(counts().most_pages);
-    if (layout().most_pages > warp_size) return false;
-    layout().coding = column_coding::paged;
-    layout().codes = keep<std::uint16_t>(std::move(codes));
-    layout().pages = keep<int>(std::move(pages));
+  template <column_coding Coding>
+  bool try_tables() {
+    using code_type = code_of<Coding>;
+    buffer<std::byte> codes = room_for<code_type>(padded_entries());
+    buffer<std::byte> tables = room_for<int>(layout().spans * warp_size);
+    clear(counts_.data(), 1);
+    launch_threads(layout().spans * warp_size, tabulate_columns<Coding>, columns_, a_.entries, layout(),
+                   reinterpret_cast<code_type*>(codes.data()), reinterpret_cast<int*>(tables.data()), counts_.data());
+    layout().table_size = static_cast<int>(counts().table_size);
+    if (layout().table_size > warp_size) return false;
+    layout().coding = Coding;
+    layout().codes = keep<code_type>(std::move(codes));
+    layout().tables = keep<int>(std::move(tables));
     return true;
+  }
+
+  bool try_diagonals() {
+    return layout().filled_rows == a_.rows && a_.rows <= Policy::most_32_bit_size &&
+           try_tables<column_coding::banded>();
   }
 
   bool columns_are_scattered() {

@@ -6,7 +6,6 @@
 #include <lanewise/detail/warp.cuh>
 
 #include <cstdint>
-#include <type_traits>
 
 #include "patterns/spmv/problem.hpp"
 #include "patterns/spmv/tuned/layout.hpp"
@@ -27,10 +26,6 @@ struct product {
   T* tails;         ///< and the sum after its last.
   row_writer<T> out;
 };
-
-template <column_coding Coding>
-using code_of = std::conditional_t<Coding == column_coding::paged, std::uint16_t,
-                                   std::conditional_t<Coding == column_coding::wide, std::int64_t, int>>;
 
 template <class Policy, class T>
 inline constexpr int lane_entries = Policy::lane_bytes / static_cast<int>(sizeof(T));
@@ -87,12 +82,13 @@ __device__ void multiply_span(const product<T>& job, std::int64_t span, T* sums,
 
   const span_start start = layout.starts[span];
   const unsigned end_word = lane * 32 < span_entries ? load_once(layout.row_ends + first / 32 + lane) : 0;
-  const int page =
-      Coding == column_coding::paged && lane < layout.most_pages ? layout.pages[lane * layout.spans + span] : 0;
+  const int table = has_tables(Coding) && lane < layout.table_size ? layout.tables[lane * layout.spans + span] : 0;
   const int ends_through_word = warp_scan(__popc(end_word), 0, [](int a, int b) { return a + b; }).inclusive;
-  const auto item_of_x = [&](code_of<Coding> code) {
-    if constexpr (Coding == column_coding::paged) {
-      return read_only(job.x + (__shfl_sync(all_lanes, page, code >> page_bits) + (code & ((1 << page_bits) - 1))));
+  const auto item_of_x = [&](code_of<Coding> code, int row) {
+    if constexpr (Coding == column_coding::banded) {
+      return read_only(job.x + (row + __shfl_sync(all_lanes, table, code)));
+    } else if constexpr (Coding == column_coding::paged) {
+      return read_only(job.x + (__shfl_sync(all_lanes, table, code >> page_bits) + (code & ((1 << page_bits) - 1))));
     } else if constexpr (Coding == column_coding::hot) {
       if (static_cast<unsigned>(~code) < static_cast<unsigned>(layout.hot_count)) return hot[~code];
       return read_only(code < 0 ? job.warm_x + ~code : job.x + code);
@@ -105,19 +101,23 @@ __device__ void multiply_span(const product<T>& job, std::int64_t span, T* sums,
   int finished = 0;  // Rows that have ended in earlier tiles.
 #pragma unroll 1
   for (int tile = 0; tile < tiles; ++tile) {
+    const int entry = tile * tile_entries + lane * count;
+    const unsigned ends_from_here = __shfl_sync(all_lanes, end_word, entry / 32) >> entry % 32;
+    const int first_slot = __shfl_sync(all_lanes, ends_through_word, entry / 32) - __popc(ends_from_here) - finished;
+    const int ending = __shfl_sync(all_lanes, ends_through_word, (tile + 1) * count - 1) - finished;
+
     T factors[count];
+    int row = Coding == column_coding::banded ? static_cast<int>(start.rank) + finished + first_slot : 0;
 #pragma unroll
-    for (int item = 0; item < count; ++item) factors[item] = item_of_x(next_codes[item]);
+    for (int item = 0; item < count; ++item) {
+      factors[item] = item_of_x(next_codes[item], row);
+      row += static_cast<int>(ends_from_here >> item & 1);
+    }
     const value_items mine = next_values;
     if (tile + 1 < tiles) {
       next_codes = code_items::stream(codes + (tile + 1) * tile_entries);
       next_values = load_values(tile + 1);
     }
-
-    const int entry = tile * tile_entries + lane * count;
-    const unsigned ends_from_here = __shfl_sync(all_lanes, end_word, entry / 32) >> entry % 32;
-    const int first_slot = __shfl_sync(all_lanes, ends_through_word, entry / 32) - __popc(ends_from_here) - finished;
-    const int ending = __shfl_sync(all_lanes, ends_through_word, (tile + 1) * count - 1) - finished;
 
     T sum = lane == 0 ? carry : T{};
     T* slot = sums + first_slot;
