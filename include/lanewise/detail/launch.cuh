@@ -1,5 +1,5 @@
-// The one place where kernels are launched. A back end that runs kernels some other way defines LANEWISE_BACKEND as
-// its own name and supplies `start_kernel` and `dynamic_shared_bytes`; no kernel changes.
+// How kernels are launched, all but cooperative ones. A back end that runs kernels some other way defines
+// LANEWISE_BACKEND as its own name and supplies `start_kernel` and `dynamic_shared_bytes`; no kernel changes.
 #pragma once
 
 #include <lanewise/detail/call.hpp>
