@@ -53,7 +53,13 @@ shape sizes_around(int first_power, int last_power, shape sizes) {
   return sizes;
 }
 
+bool filter_names_one_test() { return testing::GTEST_FLAG(filter).find_first_of("*?:-") == std::string::npos; }
+
 }  // namespace
+
+bool may_be_run(std::string_view fixture) {
+  return !filter_names_one_test() || testing::GTEST_FLAG(filter).starts_with(std::string(fixture) + '.');
+}
 
 std::ostream& operator<<(std::ostream& out, const target& subject) {
   if (subject.pattern.empty()) return out << name_of(subject.device);
@@ -255,5 +261,10 @@ int main(int count, char** arguments) {
   testing::InitGoogleTest(&count, arguments);
   const int status = RUN_ALL_TESTS();
   lanewise::tests::release_shared_state();
+  // GoogleTest would call that a pass.
+  if (lanewise::tests::filter_names_one_test() && testing::UnitTest::GetInstance()->test_to_run_count() == 0) {
+    std::fprintf(stderr, "there is no test '%s'\n", testing::GTEST_FLAG(filter).c_str());
+    return 1;
+  }
   return status;
 }

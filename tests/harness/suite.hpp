@@ -46,8 +46,13 @@ std::vector<target> at_full_speed(const std::vector<target>& targets);
 std::vector<target> teaching(const std::vector<target>& targets);
 std::vector<target> shipped(const std::vector<target>& targets);
 
-#define LANEWISE_RUN_ON(fixture, targets) \
-  INSTANTIATE_TEST_SUITE_P(, fixture, testing::ValuesIn(targets), testing::PrintToStringParamName())
+/// False if the filter names one test, of another fixture. ctest starts a process for each test, and registering all
+/// the others takes longer than most of them run.
+bool may_be_run(std::string_view fixture);
+
+#define LANEWISE_RUN_ON(fixture, targets)                                                                          \
+  INSTANTIATE_TEST_SUITE_P(, fixture, testing::ValuesIn(may_be_run(#fixture) ? (targets) : std::vector<target>{}), \
+                           testing::PrintToStringParamName())
 
 /// 0, and around each power of two up to 2^17: every tile size, and a few tiles of each.
 const shape& small_sizes();
