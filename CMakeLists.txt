@@ -16,6 +16,7 @@ option(LANEWISE_PYTHON "Build the Python package" OFF)
 option(LANEWISE_BASELINES "Build the vendor baselines that 'lanewise bench' loads" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_INSTALL "Add the rules for 'cmake --install' and, at the top level, CPack" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_LINE_INFO "Keep the source lines of kernels, for compute-sanitizer and the profiler" ${LANEWISE_TESTS})
 option(LANEWISE_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 option(LANEWISE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

@@ -6,8 +6,8 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-strict-aliasing>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas,-ffp-contract=off>")
 
-# Source lines for compute-sanitizer and the profiler. They make the kernels several times larger.
-if(LANEWISE_TESTS)
+# Source lines make the kernels several times larger.
+if(LANEWISE_LINE_INFO)
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
 endif()
 

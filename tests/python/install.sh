@@ -8,9 +8,14 @@ source "$root/scripts/cuda.sh"
 source "$root/scripts/python.sh"
 python=$(python_with package)
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+trap 'rm -rf "$work" "$root/build/pip"' EXIT
 cd "$work"
 unset PYTHONPATH
+
+# With the flags and the layout of build/strict, ccache has most of the objects already.
+like_strict=(-Cbuild-dir=build/pip -Ccmake.define.LANEWISE_{WARNINGS_AS_ERRORS,LINE_INFO}"=ON")
+export TMPDIR=$work CCACHE_BASEDIR=$work
+if have ccache; then export CMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache; fi
 
 # Takes a name and what pip is to install.
 install_into() {
@@ -26,16 +31,17 @@ expect() { grep -qF "$2" "$1" || { cat "$1" && fail "$1 lacks '$2'"; }; }
 
 # The wheel is built from the sdist, so this tries both. One architecture will do.
 say "building an sdist, and a wheel from it"
-CUDAARCHS=90-real "$python" -m build --outdir dist "$root" > build.log 2>&1 || { tail -n 40 build.log && fail "it failed"; }
+CUDAARCHS=90-real "$python" -m build "${like_strict[@]}" --outdir dist "$root" > build.log 2>&1 ||
+  { tail -n 40 build.log && fail "it failed"; }
 install_into wheel dist/lanewise-*.whl
 if [[ -z $(nvcc_fault "$(find_nvcc)") ]]; then expect wheel.devices "with CUDA kernels for 90"; fi
 
-# These differ only in how the source arrives, so they are built with no optimisation and the least that will run.
-quickly=(-Ccmake.build-type=None -Ccmake.define.LANEWISE_{SIM,BASELINES}"=OFF")
+# These differ only in how the source arrives, so they are built with the least that will run.
+quickly=("${like_strict[@]}" -Ccmake.define.LANEWISE_{SIM,BASELINES}"=OFF")
 export CUDACXX=$work/no-nvcc
 install_into git "git+file://$root" "${quickly[@]}"
 expect git.log "building without CUDA, since nvcc was not found"
 expect git.devices "built without CUDA, since nvcc was not found"
-install_into folder "$root" "${quickly[@]}"
+CCACHE_BASEDIR=$root install_into folder "$root" "${quickly[@]}"
 expect folder.devices "built without the simulator"
 say "every copy works"
