@@ -258,7 +258,8 @@ class entry_reader {
 
 matrix_file parse_matrix_market(std::string_view file, std::string text, progress* meter) try {
   // Text that is copied from a web page has no-break spaces.
-  for (std::size_t place = 0; (place = text.find("\u00A0", place)) != std::string::npos;) text.replace(place, 2, "  ");
+  for (std::size_t place = 0; (place = text.find("\u00A0", place)) != std::string::npos;)
+    text[place] = text[place + 1] = ' ';
   line_scanner lines(text, ' ', meter);
   const matrix_top top = read_matrix_top(file, lines);
   const auto read = [&]<class Index>(Index) {

@@ -99,8 +99,8 @@ class row_judge {
       : y_before_(y_before), y_(y), options_(options), found_(found) {}
 
   /// Returns the row's error.
-  double judge(std::int64_t row, sum_of_products<T> expected) const {
-    if (is_zero(options_.alpha)) expected = {};
+  double judge(std::int64_t row, const sum_of_products<T>& products) const {
+    sum_of_products<T> expected = is_zero(options_.alpha) ? sum_of_products<T>{} : products;
     expected.scale(factor(options_.alpha));
     if (!is_zero(options_.beta)) expected.add(factor(options_.beta), y_before_[row]);
 
