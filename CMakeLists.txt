@@ -17,6 +17,7 @@ option(LANEWISE_BASELINES "Build the vendor baselines that 'lanewise bench' load
 option(LANEWISE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_INSTALL "Add the rules for 'cmake --install' and, at the top level, CPack" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_LINE_INFO "Keep the source lines of kernels, for compute-sanitizer and the profiler" ${LANEWISE_TESTS})
+option(LANEWISE_PRECOMPILE "Precompile the standard headers, for a quicker first build" OFF)
 option(LANEWISE_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 option(LANEWISE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -33,6 +34,7 @@ include(cmake/cuda.cmake)
 include(cmake/cuda_standard.cmake)
 include(cmake/flags.cmake)
 include(cmake/patterns.cmake)
+include(cmake/precompile.cmake)
 include(cmake/simulator.cmake)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
@@ -42,6 +44,7 @@ target_compile_features(lanewise PUBLIC cxx_std_20 INTERFACE $<BUILD_INTERFACE:$
 target_include_directories(lanewise PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 # An installed copy gets what it links from cmake/install.cmake, so its users need not find these packages.
 target_link_libraries(lanewise PRIVATE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
+lanewise_precompile(lanewise)
 if(LANEWISE_HAS_SIM)
   add_subdirectory(src/sim)
 endif()

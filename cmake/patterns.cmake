@@ -20,6 +20,8 @@ function(lanewise_pattern pattern)
   file(GLOB sources CONFIGURE_DEPENDS ${pattern}/*.cpp)
   # GCC vectorises a choice between floats only if it need not keep their exception flags. No result changes.
   set_property(SOURCE ${pattern}/cpu.cpp TARGET_DIRECTORY lanewise PROPERTY COMPILE_OPTIONS -fno-trapping-math)
+  # A precompiled header is made with the target's flags, and this file's differ.
+  set_property(SOURCE ${pattern}/cpu.cpp TARGET_DIRECTORY lanewise PROPERTY SKIP_PRECOMPILE_HEADERS ON)
   set(declarations "extern const variant<problem> reference, cpu;\n")
   set(rows "{device_kind::cpu, &reference}, {device_kind::cpu, &cpu}")
   set(portable ${ladder_RUNGS} ${ladder_KERNELS})

@@ -32,6 +32,7 @@ file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.cpp)
 add_library(conformance_objects OBJECT ${conformance_sources})
 target_link_libraries(conformance_objects PUBLIC lanewise_harness)
 target_compile_options(conformance_objects PRIVATE -O0)
+lanewise_precompile(conformance_objects gtest/gtest.h)
 lanewise_test_program(conformance_tests)
 target_link_libraries(conformance_tests PRIVATE conformance_objects)
 

@@ -11,3 +11,4 @@ add_library(lanewise_io STATIC arrays.cpp input_file.cpp npy.cpp numbers.cpp out
                                matrix_entries.cpp matrix_header.cpp matrix_market.cpp matrix_output.cpp
                                vertex_numbers.cpp)
 target_link_libraries(lanewise_io PUBLIC lanewise_internal fmt::fmt PRIVATE GIF::GIF JPEG::JPEG PNG::PNG ZLIB::ZLIB)
+lanewise_precompile(lanewise_io filesystem fmt/format.h)
