@@ -172,9 +172,9 @@ class request {
 
   problem describe(const any_const_view& keys, const any_const_view& values, const any_view& keys_out,
                    const any_view& values_out) const {
+    check_input(context_, operation_, {"keys", keys});
     const key_order order = checked_order(operation_, keys.type(), options_);
     const segmentation segments = checked_segments(keys);
-    check_input(context_, operation_, {"keys", keys});
     if (keys_out.given()) {
       check_column("keys", keys, "keys_out", keys_out, keys);
     } else {
